@@ -24,7 +24,7 @@ from gplib._validation import (
     noise_at_new_rows,
     require_rows,
 )
-from gplib.climbing import ConvergenceWarning
+from gplib.evidence import ConvergenceWarning
 from gplib.gaussian import Gaussian, Prediction
 from gplib.linear import BayesianLinearModel, LinearPosterior, compress
 
