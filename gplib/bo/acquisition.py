@@ -20,6 +20,12 @@ N_MINIMA = 64
 HALF_LOG_2PI = 0.5 * np.log(2 * np.pi)
 
 
+def incumbent(posterior: Posterior, X: Matrix) -> tuple[int, float]:
+    """The row of X with the lowest posterior mean, and that mean: equation (11.3)."""
+    means = posterior.predict_f(X).mean
+    return int(means.argmin()), float(means.min())
+
+
 class Belief:
     """A posterior, and what acquisitions need from it, each worked out once.
 
@@ -52,7 +58,7 @@ class Belief:
 
         With noise, y may be luck.
         """
-        return float(self.posterior.predict_f(self.posterior.X).mean.min())
+        return incumbent(self.posterior, self.posterior.X)[1]
 
     @cached_property
     def minima(self) -> Vector:

@@ -5,7 +5,6 @@ ones look like noise. So a ruinous value counts as a failure, as NaN does.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 
 from gplib._validation import Matrix, Vector
@@ -15,11 +14,11 @@ LARGEST = 1e150  # a variance could not hold the square of much more
 N_PLACES, FEWEST_VALUES = 20, 5
 
 
-def is_sound(X: Matrix, values: Vector, n_initial: int) -> NDArray[np.bool_]:
-    """For each evaluation, whether it neither failed nor came out ruinously high."""
+def highest_sound(X: Matrix, values: Vector, n_initial: int) -> float:
+    """The value above which an evaluation is ruinous."""
     usable = np.abs(values) < LARGEST
     if not usable.any():
-        return usable
+        return LARGEST
     X, y = X[usable], values[usable]
     # A search piles its points on the minimum, so the median of y is not typical.
     # The first values are, unless a record was told best first. So are those nearest
@@ -28,7 +27,19 @@ def is_sound(X: Matrix, values: Vector, n_initial: int) -> NDArray[np.bool_]:
     places = np.random.default_rng(0).random((N_PLACES, X.shape[1]))
     scattered = y[cdist(places, X).argmin(axis=1)]
     ceiling = max(_ceiling(first, y.min()), _ceiling(scattered, y.min()))
-    return np.asarray(usable & (values <= ceiling))
+    return min(ceiling, LARGEST)
+
+
+def as_modelled(values: Vector, ceiling: float) -> Vector:
+    """The values for the surrogate, with NaN for each that failed or was ruinous.
+
+    A GP cannot hold −∞, such as the log of a loss of 0. It goes just below the rest.
+    """
+    is_bottomless = values <= -LARGEST
+    is_ordinary = (values <= ceiling) & ~is_bottomless
+    rest = values[is_ordinary] if is_ordinary.any() else np.zeros(1)
+    bottom = rest.min() - 0.1 * (np.ptp(rest) or abs(rest[0]) or 1.0)
+    return np.where(is_ordinary, values, np.where(is_bottomless, bottom, np.nan))
 
 
 def _ceiling(typical: Vector, best: float) -> float:

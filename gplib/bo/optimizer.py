@@ -1,6 +1,9 @@
 """The loop of Bayesian optimisation: ask for a point, evaluate it, tell the value."""
 
+import numbers
 from collections.abc import Callable, Mapping
+from dataclasses import replace
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -10,12 +13,17 @@ from scipy.spatial.distance import cdist
 from gplib import linalg
 from gplib._progress import progress_bar
 from gplib._validation import Matrix, Seed, Vector, as_count
-from gplib.bo.acquisition import Acquisition, Belief, log_expected_improvement
+from gplib.bo.acquisition import (
+    Acquisition,
+    Belief,
+    incumbent,
+    log_expected_improvement,
+)
 from gplib.bo.design import initial_design
-from gplib.bo.failures import is_sound
+from gplib.bo.failures import LARGEST, as_modelled, highest_sound
 from gplib.bo.result import Result
 from gplib.bo.search import N_STARTS, nearby, polish
-from gplib.bo.space import Point, Real, Space
+from gplib.bo.space import ROUNDING, Point, Real, Space
 from gplib.bo.surrogate import fit_surrogate, with_pending
 from gplib.gaussian import Prediction
 from gplib.gp import GP, Posterior
@@ -23,6 +31,7 @@ from gplib.gp import GP, Posterior
 N_CANDIDATES, N_NEARBY, N_ANCHORS = 1024, 256, 256
 BATCH_GAP = 0.02  # the least distance between points under way, as a share of a range
 SAME = 1e-9
+NUMBER = (numbers.Real, Decimal, np.bool_)
 
 
 class SpaceExhausted(RuntimeError):
@@ -87,7 +96,7 @@ class Optimizer:
     def tell(self, point: Mapping[str, Any], value: float) -> None:
         """Record an evaluation, asked for or not. Tell NaN for one that failed."""
         checked, number = self.space.checked(point), np.asarray(value)
-        if number.size != 1 or number.dtype.kind not in "biuf":
+        if number.size != 1 or not isinstance(number.flat[0], NUMBER):
             raise ValueError(
                 f"The value at {checked} is {value!r}. Give one number, or NaN if the "
                 "evaluation failed."
@@ -99,7 +108,7 @@ class Optimizer:
     def cancel(self, point: Mapping[str, Any]) -> None:
         """Say that a point which was asked for will not be told."""
         gaps = cdist(self.space.to_unit(point), self._rows(self._pending), "chebyshev")
-        if gaps.min(initial=np.inf) < BATCH_GAP / 2:  # it may have been rounded
+        if gaps.min(initial=np.inf) < ROUNDING:
             del self._pending[gaps.argmin()]
 
     def run(self, objective: Callable[..., float], budget: int) -> Result:
@@ -131,12 +140,13 @@ class Optimizer:
     @property
     def result(self) -> Result:
         """Everything told so far."""
-        points, values = [dict(point) for point in self._points()], self._values()
-        sound = np.flatnonzero(np.isfinite(self._sound_values()))
-        if len(sound) < 2:  # there is no surrogate to ask
-            return Result(points, values, Result(points, values, None).best_point)
-        means = self.surrogate.predict_f(self.surrogate.X[sound]).mean
-        return Result(points, values, points[sound[np.argmin(means)]])
+        points = [dict(point) for point in self._points()]
+        found = Result(points, self._values(), None, self._ceiling())
+        sound = np.flatnonzero(~found.failed & ~found.ruinous)
+        if len(sound) < 2 or found.best_value <= -LARGEST:  # no surrogate can judge
+            return replace(found, recommended_point=found.best_point)
+        row, _ = incumbent(self.surrogate, self.surrogate.X[sound])
+        return replace(found, recommended_point=points[sound[row]])
 
     @property
     def surrogate(self) -> Posterior:
@@ -144,7 +154,8 @@ class Optimizer:
 
         A failure enters it as the worst of the other values. So does a ruinous value:
         one over 30 times as far above the best as a typical value is. That test needs
-        five different values, and may miss if most of the space is ruinous.
+        five different values, and may miss if most of the space is ruinous. A value
+        of −∞ enters just below the others.
         """
         if self._fitted is None:
             told, values = self._rows(self._points()), self._sound_values()
@@ -164,7 +175,7 @@ class Optimizer:
     ) -> Vector:
         posterior = self.surrogate
         self._last_prior = posterior.prior
-        best_row = told[np.argmin(posterior.predict_f(told).mean)]
+        best_row = told[incumbent(posterior, told)[0]]
         local = self.space.snap(nearby(best_row, N_NEARBY, self._rng))
         anchors = np.vstack([candidates[:N_ANCHORS], local[: N_ANCHORS // 4]])
         belief = Belief(with_pending(posterior, pending), anchors, self._rng)
@@ -211,9 +222,11 @@ class Optimizer:
         return np.array([value for _, value in self._told])
 
     def _sound_values(self) -> Vector:
-        """The values, with NaN for each that failed or was ruinous."""
-        told, values = self._rows(self._points()), self._values()
-        return np.where(is_sound(told, values, len(self._design)), values, np.nan)
+        return as_modelled(self._values(), self._ceiling())
+
+    def _ceiling(self) -> float:
+        told = self._rows(self._points())
+        return highest_sound(told, self._values(), len(self._design))
 
     def _rows(self, points: list[Point]) -> Matrix:
         if not points:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from gplib.bo import Optimizer, Real
+from gplib.bo import Integer, Optimizer, Real
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -68,3 +68,44 @@ def test_when_every_value_is_too_large_to_model_the_search_goes_on():
     assert len(result.points) == 13
     assert result.best_value == result.values.min()
     assert f"{result.best_value:.6g}" in repr(result)
+
+
+def test_the_result_says_which_values_were_set_aside():
+    def beale(x, y):
+        constants = enumerate([1.5, 2.25, 2.625], start=1)
+        return sum((c - x + x * y**power) ** 2 for power, c in constants)
+
+    optimizer = Optimizer(dict.fromkeys("xy", Real(-4.5, 4.5)), rng=0)
+    result = optimizer.run(beale, 40)
+    altered = optimizer.surrogate.y != result.values
+    assert altered.any()
+    assert_array_equal(result.ruinous, altered)
+    assert f"0 failed, {altered.sum()} set aside as ruinous" in repr(result)
+    assert str(np.flatnonzero(altered).tolist()) in repr(result)
+
+
+def test_a_failure_is_not_also_ruinous():
+    result = search_with_penalty(np.inf, 0.7)
+    assert result.failed.any()
+    assert not result.ruinous.any()
+    assert "ruinous" not in repr(result)
+
+
+@pytest.mark.parametrize("bottom", [-np.inf, -np.finfo(float).max, -1e200])
+def test_a_bottomless_value_is_the_best(bottom):
+    optimizer = Optimizer({"k": Integer(0, 50)}, rng=0)
+    result = optimizer.run(lambda k: np.log((k - 17) ** 2) if k != 17 else bottom, 25)
+    assert result.best_point == result.recommended_point == {"k": 17}
+    assert result.best_value == bottom
+    assert_array_equal(result.best_so_far, np.minimum.accumulate(result.values))
+    assert "0 failed\n" in repr(result)
+    assert optimizer.predict({"k": np.arange(51)}).mean.argmin() == 17
+
+
+@pytest.mark.parametrize("other", [-np.inf, np.nan, 0.0, 1e20])
+def test_minus_infinity_needs_no_ordinary_values_beside_it(other):
+    optimizer = Optimizer(SQUARE, n_initial=4, rng=0)
+    result = optimizer.run(lambda x, y: -np.inf if x < 0.5 else other, 8)
+    assert result.best_value == -np.inf
+    assert result.values[result.points.index(result.recommended_point)] == -np.inf
+    assert np.isfinite(optimizer.predict({"x": 0.2, "y": 0.2}).mean).all()

@@ -64,7 +64,7 @@ def test_log_and_integer_scales_together():
     )
 
 
-@pytest.mark.parametrize("failure", [np.nan, np.inf, -np.inf])
+@pytest.mark.parametrize("failure", [np.nan, np.inf])
 def test_failures_are_recorded_never_best_and_avoided(failure):
     result = Optimizer(UNIT, rng=0).run(lambda x: bowl(x) if x <= 0.7 else failure, 25)
     failed = ~np.isfinite(result.values)
