@@ -5,7 +5,7 @@ AXE := .venv/node_modules/axe-core/axe.min.js
 # Two kernels run side by side, and small matrices gain nothing from more threads.
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 
-.PHONY: book lab check test refresh exercises bench requirements
+.PHONY: book lab check test refresh exercises grades bench requirements
 
 book: .venv/reader-installed
 	$(BIN)/jupyter-book build . --warningiserror --nitpick --keep-going
@@ -31,6 +31,9 @@ refresh: .venv/dev-installed
 
 exercises: .venv/dev-installed
 	$(BIN)/python -m tools.exercises
+
+grades: .venv/dev-installed
+	$(ONE_THREAD) $(BIN)/python -m tools.grades
 
 # The peers include PyTorch, so they get an environment of their own.
 bench: .venv/dev-installed .venv-bench/installed book

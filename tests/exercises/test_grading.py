@@ -1,21 +1,19 @@
 """Real kernels and a real nbgrader, following the instructors' page."""
 
-import csv
-import os
 import re
 import shlex
 import shutil
 import subprocess
 import sys
-import sysconfig
 import zipfile
 
 import pytest
 from nbclient import NotebookClient
 
 from tests.exercises.test_student_copies import CHAPTERS, role, source_and_copy
+from tests.grades.classroom import Notebook, grades, make_course, released
 from tests.support import ROOT
-from tools.refresh import read, write
+from tools.refresh import read
 
 pytestmark = pytest.mark.slow
 
@@ -23,7 +21,7 @@ pytestmark = pytest.mark.slow
 def documented(program):
     page = (ROOT / "docs" / "instructors.md").read_text(encoding="utf-8")
     return [
-        shlex.split(c) for c in re.findall(f"^{program} [a-z_]+ [c-].*", page, re.M)
+        shlex.split(c) for c in re.findall(f"^ *{program} [a-z_]+ [c-].*", page, re.M)
     ]
 
 
@@ -38,45 +36,52 @@ def test_every_blank_fails_its_check_and_nothing_else_does(name):
         assert all(len(error.traceback) == 2 for error in errors)
 
 
-def test_autograde_gives_the_right_marks(tmp_path, monkeypatch):
-    for folder in ("tools", "exercises/source/ch06"):
-        shutil.copytree(ROOT / folder, tmp_path / folder)
-    course = tmp_path / "exercises"
-    shutil.copy(ROOT / "exercises" / "nbgrader_config.py", course)
-    source, copy = source_and_copy("ch06")
+def test_the_documented_commands_give_the_right_marks(tmp_path):
+    shutil.copytree(ROOT / "tools", tmp_path / "tools")
+    course = make_course(tmp_path, "ch06")
 
-    def by_id(notebook):
-        return {c.metadata.nbgrader.grade_id: c for c in notebook.cells if role(c)}
+    def right():
+        return Notebook().solve().without_given_code()
 
-    def submit(student, changes):
-        notebook = read(copy)
-        for grade_id, text in changes.items():
-            by_id(notebook)[grade_id].source = text
-        (course / "submitted" / student / "ch06").mkdir(parents=True)
-        write(notebook, course / "submitted" / student / "ch06" / copy.name)
+    Notebook().solve().hand_in(course, "right-1")
+    right().copy("answer-6-3").hand_in(course, "right-2-copied")
+    right().save(course / "submitted/right-3/ch06/exercises-06 (1).ipynb")
+    partial = right().write("answer-6-4", Notebook()["answer-6-4"]["source"])
+    partial.write("answer-6-5", Notebook()["answer-6-5"]["source"])
+    wrong = partial["answer-6-3"]["source"].replace("variance * ", "variance * 2 * ")
+    partial.write("answer-6-3", wrong).hand_in(course, "partial")
+    Notebook().hand_in(course, "blank")
+    edited = Notebook()
+    for exercise in released().coded:
+        edited.write(exercise.check.label, "pass")
+    edited.hand_in(course, "edited")
+    Notebook().hand_in(course, "pdf").write_bytes(b"%PDF-1.7")
+    # This one is as the first edition handed it out, with answers of that edition.
+    (course / "submitted/stored/ch06").mkdir(parents=True)
+    shutil.copy(ROOT / "tests/data/submitted-06.json", course / "submitted/stored/ch06")
 
-    cells = by_id(read(source))
-    right = {key: cell.source for key, cell in cells.items() if role(cell) == "answer"}
-    wrong = right["answer-6-3"].replace("noise_variance * ", "2 * noise_variance * ")
-    submit("full", right)
-    submit(
-        "partial",
-        {k: right[k] for k in ("answer-6-1", "answer-6-6")} | {"answer-6-3": wrong},
-    )
-    submit("blank", {})
-    submit(
-        "edited", {key: "pass" for key, cell in cells.items() if role(cell) == "check"}
-    )
+    def run(command, folder):
+        done = subprocess.run(
+            [sys.executable, "-m", *command], cwd=folder, capture_output=True
+        )
+        assert done.returncode == 0, done.stderr
+        return (done.stdout + done.stderr).decode(errors="replace")
 
-    activated = [sysconfig.get_path("scripts"), os.environ["PATH"]]
-    monkeypatch.setenv("PATH", os.pathsep.join(activated))  # nbgrader runs alembic
-    for command in documented("nbgrader"):
-        subprocess.run([sys.executable, "-m", *command], cwd=course, check=True)
-    with (course / "grades.csv").open(encoding="utf-8") as file:
-        rows = list(csv.DictReader(file))
-    marks = {row["student_id"]: float(row["score"]) for row in rows}
-    assert marks == {"full": 15, "partial": 6, "blank": 0, "edited": 0}
-    assert {float(row["max_score"]) for row in rows} == {18}  # three are marked by hand
+    said = "".join(run(command, course) for command in documented("nbgrader"))
+    assert "'ch06/exercises-06.ipynb' is not a notebook" in said
+    rows = grades(course)
+    marks = {student: float(row["score"]) for (student, _), row in rows.items()}
+    assert marks == {
+        **dict.fromkeys(["right-1", "right-2-copied", "right-3", "stored"], 15),
+        "partial": 6,
+        **dict.fromkeys(["blank", "edited", "pdf"], 0),
+    }
+    assert {float(row["max_score"]) for row in rows.values()} == {18}  # 3 are by hand
+
+    (course / "grades.csv").unlink()
+    listed = run(["tools.grades"], tmp_path).partition("These need a look:")[2]
+    assert re.findall(r"^  (\S+), ch06", listed, re.M) == ["blank", "edited", "pdf"]
+    assert grades(course) == rows
 
 
 @pytest.mark.skipif(not (ROOT / ".git").exists(), reason="this is not a git clone")

@@ -1,0 +1,1 @@
+"""Grade a class. docs/instructors.md says what becomes of each kind of submission."""
