@@ -14,8 +14,10 @@ concurrency:
 
 env:
   # Repository variables of the same names override these: see docs/publishing.md.
-  BOOK_REPOSITORY: ${{ vars.BOOK_REPOSITORY || format('{0}@{1}', github.repository, github.event.repository.default_branch) }}
-  BOOK_SOLUTIONS: ${{ vars.BOOK_SOLUTIONS || 'yes' }}
+  # A private repository's site is public, so it gets no solutions, and no Binder
+  # buttons, which could not open the repository.
+  BOOK_REPOSITORY: ${{ vars.BOOK_REPOSITORY || github.event.repository.visibility == 'public' && format('{0}@{1}', github.repository, github.event.repository.default_branch) || '' }}
+  BOOK_SOLUTIONS: ${{ vars.BOOK_SOLUTIONS || github.event.repository.visibility == 'public' && 'yes' || 'no' }}
 
 jobs:
   test:
@@ -31,6 +33,7 @@ jobs:
       # The browser tests find the runner's own Chrome.
       - run: make test
       - uses: actions/upload-pages-artifact@v3
+        if: github.event_name != 'pull_request' && github.ref_name == github.event.repository.default_branch
         with:
           path: _build/html
 
