@@ -1,0 +1,34 @@
+"""`gplib.course` loads only what is asked for."""
+
+import subprocess
+import sys
+
+import pytest
+
+import gplib.course
+from tests.support import ROOT
+
+DRAWING = {"matplotlib", "cycler", "PIL", "IPython", "ipywidgets", "anywidget"}
+
+
+def test_data_sets_and_checks_load_no_plotting_library():
+    script = (
+        "import sys; from gplib.course import check, datasets, once_attempted;"
+        "datasets.nile(); check('4.1', lambda A, B, q, c: (A @ B.T + c) ** q);"
+        "print(*sys.modules)"
+    )
+    output = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT)
+    loaded = set(output.decode("utf-8").split())
+    assert "gplib.course.datasets" in loaded
+    assert loaded & DRAWING == set()
+
+
+@pytest.mark.parametrize("name", gplib.course.__all__)
+def test_every_public_name_is_there(name):
+    assert getattr(gplib.course, name).__name__.rpartition(".")[2] == name
+    assert name in dir(gplib.course)
+
+
+def test_a_misspelt_name_is_an_attribute_error():
+    with pytest.raises(AttributeError, match="no attribute 'dataset'"):
+        _ = gplib.course.dataset
