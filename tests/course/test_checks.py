@@ -1,7 +1,10 @@
 """What a student sees from a check, with exercises 6.1 and 6.3 as the examples."""
 
+import ast
+import re
 import sys
 import warnings
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -9,7 +12,9 @@ import pytest
 from gplib.course import check, once_attempted
 from gplib.course.checks import WrongAnswer
 from gplib.course.checks.exercise import SIZES
+from gplib.course.checks.watching import within
 from tests.exercises.answers.ch06 import predict_by_inverse, rbf_by_loops
+from tests.exercises.notebooks import edited_answer, run_cell
 
 
 def message(number, answer):
@@ -90,3 +95,65 @@ def test_once_attempted_hides_only_a_blank(capsys):
     assert "when you have done the exercise" in capsys.readouterr().out
     with pytest.raises(KeyError), once_attempted():
         raise KeyError
+
+
+@pytest.mark.parametrize("invert", [np.linalg.inv, np.linalg.pinv])
+def test_the_conditioning_test_shows_the_input_that_the_answer_lost(invert):
+    def by_normal_equations(X, y):
+        w = invert(X.T @ X) @ X.T @ y
+        return w, np.mean((y - X @ w) ** 2)
+
+    shown = re.search(
+        r"X = (.*)  y = (.*?)\n", message("1.3", by_normal_equations), re.S
+    )
+    X, y = (np.array(ast.literal_eval(text.strip())) for text in shown.groups())
+    assert np.allclose(np.linalg.lstsq(X, y)[0], [3, -1])
+    with suppress(np.linalg.LinAlgError):
+        assert not np.allclose(by_normal_equations(X, y)[0], [3, -1], atol=0.1)
+
+
+def test_an_allowed_name_covers_its_submodules_and_no_longer_name():
+    assert within("gplib.kernels.stationary", ["gplib.kernels"])
+    assert within("gplib.kernels", ["gplib.kernels"])
+    assert not within("gplib.linear", ["gplib.lin"])
+
+
+def test_a_library_routine_handed_in_as_the_answer_is_refused():
+    from sklearn.metrics.pairwise import polynomial_kernel
+
+    assert "It calls into sklearn" in message("4.1", polynomial_kernel)
+
+
+def test_the_search_for_a_slip_survives_edits_that_loop_for_ever(capsys):
+    loop = """count = 0
+    while count < 3:
+        print("step")
+        try:
+            count = count + 1
+        except Exception:
+            pass
+    return"""
+    tracer = sys.gettrace()
+    answer = edited_answer("7.4", "return", loop, "period) ** 2", "period)")
+    assert "Is a square missing?" in " ".join(message("7.4", answer).split())
+    assert capsys.readouterr().out.count("step") == 3 * len(SIZES)
+    assert sys.gettrace() is tracer
+
+
+def test_a_guarded_block_tidies_only_the_results_that_it_is_given():
+    notebook = {"np": np, "check": check, "once_attempted": once_attempted}
+    run_cell(
+        """
+def kernel(X, X2, degree, offset):
+    if len(X) > 1:  # adding these joins lists, but would add up arrays
+        return kernel(X[:1], X2, degree, offset) + kernel(X[1:], X2, degree, offset)
+    return ((X @ X2.T + offset) ** degree).tolist()
+
+check("4.1", kernel)
+with once_attempted():
+    inside = kernel(np.eye(2), np.eye(2), 2, 1.0)
+after = kernel(np.eye(2), np.eye(2), 2, 1.0)
+""",
+        notebook,
+    )
+    assert notebook["inside"].tolist() == notebook["after"] == [[4, 1], [1, 4]]

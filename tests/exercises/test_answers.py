@@ -1,13 +1,19 @@
 """Each check accepts other right answers, and names what is wrong with wrong ones."""
 
+import pkgutil
 import runpy
+from functools import cache
 from importlib import import_module
+from itertools import chain
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import gplib.course.checks
 from gplib.course.checks import NotAttempted, WrongAnswer, check
+from gplib.course.checks.comparing import agrees, as_parts
+from gplib.course.checks.feedback import find_exercise
 
 CHAPTERS = sorted(
     p.stem for p in Path(gplib.course.checks.__file__).parent.glob("ch*.py")
@@ -21,6 +27,7 @@ NUMBERS = [
 pytestmark = pytest.mark.parametrize(("chapter", "number"), NUMBERS)
 
 
+@cache
 def answers(chapter, kind):
     return runpy.run_path(Path(__file__).parent / "answers" / f"{chapter}.py")[kind]
 
@@ -54,3 +61,30 @@ def test_says_that_a_blank_is_not_attempted(chapter, number):
 
     with pytest.raises(NotAttempted, match="not attempted yet"):
         check(number, blank)
+
+
+def test_every_slip_that_it_knows_gives_a_wrong_result(chapter, number):
+    exercise = find_exercise(number)
+    inputs = exercise.trials()
+
+    def results(formula):
+        with np.errstate(all="ignore"):
+            return [as_parts(exercise, formula(**x)) for x in inputs]
+
+    def same(first, second):
+        pairs = zip(chain(*first), chain(*second), strict=True)
+        return all(agrees(exercise, a, b) for a, b in pairs)
+
+    right = results(exercise.expected)
+    for sentence, formula in exercise.slipped_formulas():
+        slipped = results(formula)
+        assert not same(slipped, right), sentence
+        assert same(slipped, slipped), f"NaN can never be matched: {sentence}"
+
+
+def test_what_it_allows_and_rules_out_exists(chapter, number):
+    exercise = find_exercise(number)
+    for name in exercise.may_use:
+        import_module(name)
+    for name in exercise.ready_made:
+        assert pkgutil.resolve_name(name)

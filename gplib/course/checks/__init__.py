@@ -1,10 +1,6 @@
 """The exercises' checks. Each `chNN` module describes those of one chapter."""
 
-from gplib.course.checks.feedback import (
-    NotAttempted,
-    WrongAnswer,
-    check,
-    once_attempted,
-)
+from gplib.course.checks.feedback import NotAttempted, WrongAnswer, check
+from gplib.course.checks.follow_up import once_attempted
 
 __all__ = ["NotAttempted", "WrongAnswer", "check", "once_attempted"]

@@ -13,12 +13,14 @@ from gplib.course import datasets
 from gplib.course.checks.exercise import (
     ALL_OF_GPLIB,
     SIZES,
+    SKLEARN_MODELS,
     Exercise,
     Inputs,
     Mistake,
     Size,
     numbers,
 )
+from gplib.course.checks.log_densities import Terms, density_slips, terms_of
 from gplib.features import polynomial
 from gplib.linear import BayesianLinearModel, least_squares
 
@@ -48,29 +50,47 @@ def _log_likelihood(
     return float(total(norm.logpdf(y, X @ w, noise_variances**power)))
 
 
+def _terms(X: Matrix, y: Vector, w: Vector, noise_variances: Vector) -> Terms:
+    here, top = (_log_likelihood(X, at, w, noise_variances) for at in (y, X @ w))
+    return terms_of(here, top, len(y))
+
+
 def _fit(X: Matrix, y: Vector, divisor: int | None = None) -> tuple[Vector, float]:
     w = least_squares(X, y)
     return w, float(np.sum((y - X @ w) ** 2)) / (divisor or len(y))
 
 
+def _diagonal_of_R(X: Matrix, y: Vector) -> tuple[Vector, float]:
+    R = np.linalg.qr(X, mode="r")
+    w = R @ least_squares(X, y) / np.diag(R)
+    return w, float(np.mean((y - X @ w) ** 2))
+
+
 def _also_with_alike_columns(answer: Callable[..., Any], X: Matrix, y: Vector) -> Any:
     """The answer's result, unless it loses a hard problem to rounding."""
-    result = answer(X, y)
-    if not isinstance(result, tuple | list) or np.size(result[0]) != X.shape[1]:
+    result = answer(X.copy(), y.copy())
+    if X.shape[1] == 1:  # many wrong methods are right for one column
+        return result
+    if not isinstance(result, tuple | list) or len(result) != 2:
+        return result
+    if np.size(result[0]) != X.shape[1]:
         return result  # the usual messages explain a wrong shape better
     if not np.allclose(np.ravel(result[0]), least_squares(X, y), atol=1e-4):
         return result
     alike, w = np.array([[1, 1], [1e-9, 0], [0, 1e-9]]), np.array([3.0, -1.0])
     try:
-        accurate = np.allclose(np.ravel(answer(alike, alike @ w)[0]), w, atol=1e-3)
-    except np.linalg.LinAlgError:
-        accurate = False
-    if not accurate:
-        raise Mistake(
-            "The weights are right for the inputs below, but not for X = [[1, 1], "
-            "[1e-9, 0], [0, 1e-9]] and y = X @ [3, -1]. Do you form XᵀX?"
-        )
-    return result
+        found = np.asarray(answer(alike.copy(), alike @ w)[0], dtype=np.float64)
+        if found.size == 2 and np.allclose(found.ravel(), w, atol=1e-3):
+            return result
+        outcome: Inputs = {"your weight vector": found}
+    except Exception as error:
+        outcome = {"it raised": error}
+    raise Mistake(
+        "The weights are right on an easy problem, but not on the one below, whose "
+        "columns are nearly equal. Do you form XᵀX?",
+        inputs={"X": alike, "y": alike @ w},
+        results={**outcome, "expected": w},
+    )
 
 
 def _off_centre(rng: Generator, size: Size) -> Inputs:
@@ -135,9 +155,15 @@ EXERCISES = {
             "logarithms first, and add them.": (
                 partial(_log_likelihood, total=lambda t: np.log(np.exp(t.sum())))
             ),
-            "The constant, −½ log 2π for each observation, is missing.": partial(
-                _log_likelihood, total=lambda t: np.sum(t + np.log(2 * np.pi) / 2)
+            "The constant −½ log 2π is counted once. Each observation has one.": (
+                lambda **x: (
+                    _log_likelihood(**x) + (len(x["y"]) - 1) * np.log(2 * np.pi) / 2
+                )
             ),
+            "That is the likelihood itself. Return its logarithm.": (
+                lambda **x: np.exp(_log_likelihood(**x))
+            ),
+            **density_slips(_terms),
         },
         sizes=(*SIZES, Size(2000, 0, 2)),
     ),
@@ -148,12 +174,22 @@ EXERCISES = {
         observe=_also_with_alike_columns,
         slips={
             "You divide by n − d. That is unbiased, but maximum likelihood divides by "
-            "n.": lambda X, y: _fit(X, y, len(y) - X.shape[1]),
+            "n.": (lambda X, y: _fit(X, y, len(y) - X.shape[1])),
             "That is the sum of squares. Divide it by n.": partial(_fit, divisor=1),
             "np.var subtracts the residuals' mean, which need not be zero when X has "
-            "no column of ones.": lambda X, y: (_fit(X, y)[0], _residuals(X, y).var()),
+            "no column of ones.": (
+                lambda X, y: (_fit(X, y)[0], _residuals(X, y).var())
+            ),
+            "You divide by n − 1, but maximum likelihood divides by n.": (
+                lambda X, y: _fit(X, y, len(y) - 1)
+            ),
+            "The triangular equations are solved as if R were diagonal. Go from the "
+            "last row to the first, and subtract the weights that you already know.": (
+                _diagonal_of_R
+            ),
         },
         sizes=TALL,
+        ready_made=SKLEARN_MODELS,
     ),
     "1.4": Exercise(
         _off_centre,
@@ -167,7 +203,21 @@ EXERCISES = {
                 partial(_slope, power=1)
             ),
             "The noise is right now, but the diagonal of an inverse is not one over "
-            "the diagonal.": partial(_slope, known_intercept=True),
+            "the diagonal.": (partial(_slope, known_intercept=True)),
+            "That is the standard error of the intercept. The slope is the second "
+            "weight.": (
+                lambda x, y, noise_sd: (
+                    _slope(x, y, noise_sd)[0],
+                    _slope(x, y, noise_sd)[1] * np.mean(x**2) ** 0.5,
+                )
+            ),
+            "XᵀX is RᵀR, so its inverse is R⁻¹R⁻ᵀ. You have the two factors in the "
+            "other order.": (
+                lambda x, y, noise_sd: (
+                    _slope(x, y, noise_sd)[0],
+                    _slope(x, y, noise_sd)[1] * np.hypot(1, x.mean()),
+                )
+            ),
         },
         sizes=TALL,
     ),
@@ -189,6 +239,29 @@ EXERCISES = {
             "np.std subtracts each group's own mean. The rms measures from zero.": (
                 partial(_log_fit, spread=np.std)
             ),
+            "That is the mean absolute residual. The rms squares, averages, then takes "
+            "a root.": (partial(_log_fit, spread=lambda r: np.abs(r).mean())),
+            "The squares in each group are added. Average them before the root.": (
+                partial(_log_fit, spread=np.linalg.norm)
+            ),
+            "The logarithms are not taken.": partial(_log_fit, log=np.asarray),
+            "Each group takes every fifth household. It should take a run of "
+            "neighbours: mind the order of the axes in reshape.": (
+                partial(
+                    _log_fit,
+                    order=lambda income, _: np.argsort(income).reshape(-1, 5).T.ravel(),
+                )
+            ),
+            "The income needs its logarithm too.": (
+                lambda income, food: _log_fit(
+                    income, food, log=lambda v: v if v is income else np.log(v)
+                )
+            ),
+            "The spending on food needs its logarithm too.": (
+                lambda income, food: _log_fit(
+                    income, food, log=lambda v: v if v is food else np.log(v)
+                )
+            ),
         },
     ),
     "1.6": Exercise(
@@ -203,6 +276,16 @@ EXERCISES = {
             ),
             "You multiply by one minus the leverage, where you should divide.": (
                 lambda X, y: _residuals(X, y) ** 2 / _left_out(X, y)
+            ),
+            "You divide by the root of one minus the leverage, which only evens out "
+            "the residuals' spread.": (
+                lambda X, y: (
+                    np.sign(_residuals(X, y))
+                    * np.sqrt(_residuals(X, y) * _left_out(X, y))
+                )
+            ),
+            "You divide by the leverage, and not by one minus it.": (
+                lambda X, y: _residuals(X, y) / (1 - _residuals(X, y) / _left_out(X, y))
             ),
         },
         sizes=TALL,

@@ -1,18 +1,26 @@
 """The checks for chapter 3, feature space."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
+from scipy.linalg import pascal
 from scipy.stats import norm
 
 from gplib import features
 from gplib._validation import Matrix, Vector
 from gplib.course import datasets
-from gplib.course.checks.exercise import ALL_OF_GPLIB, Exercise, Inputs, Size, numbers
+from gplib.course.checks.exercise import (
+    ALL_OF_GPLIB,
+    Exercise,
+    Inputs,
+    Size,
+    Slip,
+    numbers,
+)
+from gplib.course.checks.log_densities import Terms, density_slips
 from gplib.linear import BayesianLinearModel, ridge
 
 
@@ -25,21 +33,40 @@ def _times(rng: Generator, size: Size) -> Inputs:
     }
 
 
+class _Design(Slip):
+    NO_TWO_PI = "The factor 2π is missing from the angles."
+    ONE_PI = "The angles have π where a whole turn is 2π."
+    NO_PERIOD = "The angles are not divided by the period."
+    ONE_SHORT = "The highest power is missing: degree q has q + 1 powers."
+    NO_ONES = "The column of ones, the power 0, is missing."
+    FALLING = "The powers should rise from left to right."
+    SINES_FIRST = "The cosines should come before the sines."
+    IN_PAIRS = "Put all the cosines first, and then all the sines."
+    FROM_ZERO = "The harmonics start at j = 1, not at 0."
+    LAST_HARMONIC = "The last harmonic is missing: a range stops before its end."
+
+
 def _design(
-    t: Vector, degree: int, period: float, n_harmonics: int, fault: str = ""
+    t: Vector, degree: int, period: float, n_harmonics: int, slip: _Design | None = None
 ) -> Matrix:
-    length = {"no 2π": 2 * np.pi * period, "no period": 1.0}.get(fault, period)
-    powers = features.polynomial(t, degree)
-    waves = features.fourier(t, length, n_harmonics)
-    cosines, sines = np.hsplit(waves, 2)
-    arrangements = {
-        "one short": [powers[:, :-1], waves],
-        "falling": [powers[:, ::-1], waves],
-        "sines first": [powers, sines, cosines],
-        "in pairs": [powers, np.dstack([cosines, sines]).reshape(waves.shape)],
-        "from zero": [powers, powers[:, 0], cosines[:, :-1], 0 * t, sines[:, :-1]],
+    lengths: dict[_Design | None, float] = {
+        _Design.NO_TWO_PI: 2 * np.pi * period,
+        _Design.ONE_PI: 2 * period,
+        _Design.NO_PERIOD: 1.0,
     }
-    return np.column_stack(arrangements.get(fault, [powers, waves]))
+    powers = features.polynomial(t, degree)
+    waves = features.fourier(t, lengths.get(slip, period), n_harmonics)
+    cosines, sines = np.hsplit(waves, 2)
+    arrangements: dict[_Design | None, list[Matrix]] = {
+        _Design.ONE_SHORT: [powers[:, :-1], waves],
+        _Design.NO_ONES: [powers[:, 1:], waves],
+        _Design.FALLING: [powers[:, ::-1], waves],
+        _Design.SINES_FIRST: [powers, sines, cosines],
+        _Design.IN_PAIRS: [powers, np.dstack([cosines, sines]).reshape(waves.shape)],
+        _Design.FROM_ZERO: [powers, t**0, cosines[:, :-1], 0 * t, sines[:, :-1]],
+        _Design.LAST_HARMONIC: [powers, cosines[:, :-1], sines[:, :-1]],
+    }
+    return np.column_stack(arrangements.get(slip, [powers, waves]))
 
 
 def _fit(Phi: Matrix, y: Vector) -> Vector:
@@ -57,22 +84,38 @@ def _folds(rng: Generator, size: Size) -> Inputs:
     }
 
 
+class _Folds(Slip):
+    ALL = "That is the training error: each fit has seen its own fold."
+    OWN = "You fit to the fold itself. Fit to all the other rows."
+    MEAN_OF_ROOTS = (
+        "You average the folds' RMSEs. Pool all the squared errors, and take one root."
+    )
+    EQUAL_FOLDS = "Folds differ in size. Average over rows, not folds."
+    LAST_ONLY = "That is the error of the last fold alone. Keep the errors of all."
+    SUM = "The squared errors are added. Average them before the root."
+    ABSOLUTE = "That is the mean absolute error. Square, average, then take the root."
+
+
 def _cross_validation(
     fit: Callable[[Matrix, Vector], Vector],
     Phi: Matrix,
     y: Vector,
     fold: NDArray[np.int64],
-    fault: str = "",
+    slip: _Folds | None = None,
 ) -> float:
     errors = []
     for held in np.unique(fold)[:, None] == fold:
-        seen = {"all": held | ~held, "own": held}.get(fault, ~held)
+        seen = held if slip is _Folds.OWN else ~held | (slip is _Folds.ALL)
         errors.append(y[held] - Phi[held] @ fit(Phi[seen], y[seen]))
-    squares = np.array([np.mean(e**2) for e in errors])
-    if fault == "mean of roots":
-        return float(np.sqrt(squares).mean())
-    sizes = None if fault == "equal folds" else np.bincount(fold)
-    return float(np.sqrt(np.average(squares, weights=sizes)))
+    squares, sizes = np.array([np.mean(e**2) for e in errors]), np.bincount(fold)
+    slipped: dict[_Folds | None, float] = {
+        _Folds.MEAN_OF_ROOTS: np.sqrt(squares).mean(),
+        _Folds.EQUAL_FOLDS: squares.mean() ** 0.5,
+        _Folds.LAST_ONLY: squares[-1] ** 0.5,
+        _Folds.SUM: (sizes @ squares) ** 0.5,
+        _Folds.ABSOLUTE: np.abs(np.concatenate(errors)).mean(),
+    }
+    return slipped.get(slip, np.average(squares, weights=sizes) ** 0.5)
 
 
 def _off_centre(rng: Generator, size: Size) -> Inputs:
@@ -85,25 +128,42 @@ def _off_centre(rng: Generator, size: Size) -> Inputs:
     }
 
 
+class _Powers(Slip):
+    OWN_SCALE = (
+        "The new inputs are standardised by their own mean and sd, so they get "
+        "different features from the training inputs."
+    )
+    RAW = "Keep the standardisation: the prior is for the powers of u."
+    DDOF = "Standardise with np.std as it comes, with no ddof."
+    POOLED = "The mean and sd have seen the new inputs. Take them from `x` alone."
+    DIAGONAL = (
+        "The mean is right now, but the variance ignores the covariances between the "
+        "weights."
+    )
+    NOISY = "That is the variance of y. Leave the noise out of that of f."
+
+
 def _polynomial(
     x: Vector,
     y: Vector,
     degree: int,
     noise_variance: float,
     x_new: Vector,
-    fault: str = "",
+    slip: _Powers | None = None,
 ) -> tuple[Vector, Vector]:
     def design(inputs: Vector) -> Matrix:
-        by = inputs if fault == "own scale" else x
-        u = inputs if fault == "raw" else (inputs - by.mean()) / by.std()
+        by = inputs if slip is _Powers.OWN_SCALE else x
+        by = np.r_[x, x_new] if slip is _Powers.POOLED else by
+        sd = by.std(ddof=int(slip is _Powers.DDOF))
+        u = inputs if slip is _Powers.RAW else (inputs - by.mean()) / sd
         return features.polynomial(u, degree)
 
     posterior = BayesianLinearModel(1.0, noise_variance).condition(design(x), y)
-    if fault == "diagonal":
+    if slip is _Powers.DIAGONAL:
         mean = posterior.predict_f(design(x_new)).mean
         return mean, design(x_new) ** 2 @ posterior.weights.variance
     f = posterior.predict_f(design(x_new))
-    return f.mean, f.variance + (noise_variance if fault == "noisy" else 0)
+    return f.mean, f.variance + (noise_variance if slip is _Powers.NOISY else 0)
 
 
 def _co2_months(rng: Generator, size: Size) -> Inputs:
@@ -118,20 +178,44 @@ def _co2_months(rng: Generator, size: Size) -> Inputs:
     }
 
 
+class _Score(Slip):
+    F = "The noise is left out, but a held-out row is an observation."
+    ALL_ROWS = "The model has seen the held-out rows."
+    ALL_LEVELS = (
+        "The level has seen the held-out rows. Take it from the training rows alone."
+    )
+    NO_LEVEL = "The level is not subtracted."
+    NOT_ADDED_BACK = "The level is subtracted, but never added back to the predictions."
+    VARIANCE = "You use the variance where the density needs the sd."
+    NO_SD = (
+        "That is the density of the standardised error. The density of y also has a "
+        "factor 1/σ."
+    )
+    NO_CONSTANT = "The constant −½ log 2π is missing."
+    SUM = "That is the sum of the logs. Return their average."
+
+
 def _score(
     model: BayesianLinearModel,
     Phi: Matrix,
     y: Vector,
     held_out: NDArray[np.bool_],
-    fault: str = "",
+    slip: _Score | None = None,
 ) -> float:
-    seen = ~held_out | (fault == "all rows")
-    centred = y - {"all levels": y.mean(), "no level": 0}.get(fault, y[seen].mean())
-    posterior = model.condition(Phi[seen], centred[seen])
-    guess = posterior.predict_f(Phi) if fault == "f" else posterior.predict_y(Phi)
-    spread = guess.variance if fault == "variance" else guess.std
-    logs = np.asarray(norm.logpdf(centred, guess.mean, spread))[held_out]
-    return float(logs.sum() if fault == "sum" else logs.mean())
+    seen = ~held_out | (slip is _Score.ALL_ROWS)
+    level = y[seen | (slip is _Score.ALL_LEVELS)].mean() * (slip is not _Score.NO_LEVEL)
+    posterior = model.condition(Phi[seen], y[seen] - level)
+    guess = posterior.predict_f(Phi) if slip is _Score.F else posterior.predict_y(Phi)
+    centre = guess.mean + level * (slip is not _Score.NOT_ADDED_BACK)
+    spread = guess.variance if slip is _Score.VARIANCE else guess.std
+    logs = norm.logpdf(y, centre, spread) + (slip is _Score.NO_SD) * np.log(spread)
+    logs = logs[held_out] + (slip is _Score.NO_CONSTANT) * np.log(2 * np.pi) / 2
+    return float(logs.sum() if slip is _Score.SUM else logs.mean())
+
+
+def _terms(**inputs: Any) -> Terms:
+    score, of_z = _score(**inputs), _score(**inputs, slip=_Score.NO_SD)
+    return Terms(-2 * of_z - np.log(2 * np.pi), 2 * (of_z - score), 1)
 
 
 def _scaled_powers(rng: Generator, size: Size) -> Inputs:
@@ -142,101 +226,64 @@ def _scaled_powers(rng: Generator, size: Size) -> Inputs:
     }
 
 
+class _Basis(Slip):
+    SIGN = "The centre has the wrong sign: u is (x − centre) / scale."
+    TRANSPOSED = (
+        "Your change of basis is transposed. It should take the weights of the powers "
+        "of u to those of the powers of x."
+    )
+    INVERSE = "Your change of basis runs backwards, from x to u."
+    NO_BINOMIALS = "The binomial coefficients are missing from the powers of u."
+    DIAGONAL = "The variances are right, but the raw weights are correlated too."
+    ONE_SIDE = "A linear map M acts on a covariance from both sides, as M Σ Mᵀ."
+
+
 def _raw_prior(
-    variances: Vector, centre: float, scale: float, fault: str = ""
+    variances: Vector, centre: float, scale: float, slip: _Basis | None = None
 ) -> Matrix:
     """Two bases that make the same functions are related at any p distinct inputs."""
     x, q = np.linspace(-1, 1, len(variances)), len(variances) - 1
-    u = (x + centre if fault == "sign" else x - centre) / scale
+    u = (x + centre if slip is _Basis.SIGN else x - centre) / scale
     M = np.linalg.solve(features.polynomial(x, q), features.polynomial(u, q))
-    M = {"transposed": M.T, "inverse": np.linalg.inv(M)}.get(fault, M)
-    covariance = np.asarray(M * variances @ M.T, dtype=np.float64)
-    return np.diag(np.diag(covariance)) if fault == "diagonal" else covariance
-
-
-def _slips(
-    expected: Callable[..., Any], sentences: dict[str, str]
-) -> dict[str, Callable[..., Any]]:
-    return {text: partial(expected, fault=fault) for fault, text in sentences.items()}
+    slipped: dict[_Basis | None, Any] = {
+        _Basis.TRANSPOSED: M.T,
+        _Basis.INVERSE: np.linalg.inv(M),
+        _Basis.NO_BINOMIALS: M / np.maximum(pascal(q + 1, "upper"), 1),
+    }
+    M = slipped.get(slip, M)
+    covariance = np.asarray(M * variances, dtype=np.float64)
+    covariance = covariance if slip is _Basis.ONE_SIDE else covariance @ M.T
+    return np.diag(np.diag(covariance)) if slip is _Basis.DIAGONAL else covariance
 
 
 EXERCISES = {
     "3.1": Exercise(
         _times,
         _design,
-        slips=_slips(
-            _design,
-            {
-                "no 2π": "The factor 2π is missing from the angles.",
-                "no period": "The angles are not divided by the period.",
-                "one short": "The highest power is missing: degree q has q + 1 powers.",
-                "falling": "The powers should rise from left to right.",
-                "sines first": "The cosines should come before the sines.",
-                "in pairs": "Put all the cosines first, and then all the sines.",
-                "from zero": "The harmonics start at j = 1, not at 0.",
-            },
-        ),
+        slips=_Design.of(_design),
+        ready_made=("sklearn.preprocessing",),
     ),
     "3.3": Exercise(
         _folds,
         _cross_validation,
-        slips=_slips(
-            _cross_validation,
-            {
-                "all": "That is the training error: each fit has seen its own fold.",
-                "own": "You fit to the fold itself. Fit to all the other rows.",
-                "mean of roots": "You average the folds' RMSEs. Pool all the squared "
-                "errors, and take one root.",
-                "equal folds": "Folds differ in size. Average over rows, not folds.",
-            },
+        slips=_Folds.of(_cross_validation),
+        ready_made=(
+            "sklearn.model_selection.cross_val_predict",
+            "sklearn.model_selection.cross_val_score",
+            "sklearn.model_selection.cross_validate",
         ),
     ),
     "3.4": Exercise(
         _off_centre,
         _polynomial,
         returns=("mean", "variance"),
-        slips=_slips(
-            _polynomial,
-            {
-                "own scale": "The new inputs are standardised by their own mean and "
-                "sd, so they get different features from the training inputs.",
-                "raw": "Keep the standardisation: the prior is for the powers of u.",
-                "diagonal": "The mean is right now, but the variance ignores the "
-                "covariances between the weights.",
-                "noisy": "That is the variance of y. Leave the noise out of that of f.",
-            },
-        ),
+        slips=_Powers.of(_polynomial),
     ),
     "3.5": Exercise(
         _co2_months,
         _score,
         may_use=ALL_OF_GPLIB,
-        slips=_slips(
-            _score,
-            {
-                "f": "The noise is left out, but a held-out row is an observation.",
-                "all rows": "The model has seen the held-out rows.",
-                "all levels": "The level has seen the held-out rows. Take it from the "
-                "training rows alone.",
-                "no level": "The level is not subtracted.",
-                "variance": "You use the variance where the density needs the sd.",
-                "sum": "That is the sum of the logs. Return their average.",
-            },
-        ),
+        slips=_Score.of(_score) | density_slips(_terms),
     ),
-    "3.6": Exercise(
-        _scaled_powers,
-        _raw_prior,
-        slips=_slips(
-            _raw_prior,
-            {
-                "sign": "The centre has the wrong sign: u is (x − centre) / scale.",
-                "transposed": "Your change of basis is transposed. It should take the "
-                "weights of the powers of u to those of the powers of x.",
-                "inverse": "Your change of basis runs backwards, from x to u.",
-                "diagonal": "The variances are right, but the raw weights are "
-                "correlated too.",
-            },
-        ),
-    ),
+    "3.6": Exercise(_scaled_powers, _raw_prior, slips=_Basis.of(_raw_prior)),
 }

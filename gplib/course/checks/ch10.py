@@ -10,7 +10,14 @@ from scipy.stats import norm
 from gplib import GP, Gaussian, Posterior
 from gplib._validation import Matrix, Vector
 from gplib.course import datasets
-from gplib.course.checks.exercise import ALL_OF_GPLIB, Exercise, Inputs, Size, numbers
+from gplib.course.checks.exercise import (
+    ALL_OF_GPLIB,
+    Exercise,
+    Inputs,
+    Size,
+    Slip,
+    numbers,
+)
 from gplib.kernels import Kernel, Matern
 
 
@@ -22,16 +29,41 @@ def _forecast(rng: Generator, size: Size) -> Inputs:
     return {"y": y, "mean": mean, "variance": variance}
 
 
-def _scores(
-    y: Vector, mean: Vector, variance: Vector, fault: str = ""
-) -> tuple[float, float]:
-    sd = variance if fault == "variance" else np.sqrt(variance)
-    tail = norm.sf(y - mean if fault == "one side" else abs(y - mean), scale=sd)
-    score = np.mean(norm.logpdf(y, mean, sd) + (fault == "no sd") * np.log(sd))
-    return (
-        float(np.mean(tail > 0.025)) * (100 if fault == "percent" else 1),
-        float(score) * (len(y) if fault == "sum" else 1),
+class _Scores(Slip):
+    VARIANCE = "You use the variance as if it were the standard deviation."
+    ONE_SIDE = "A point can fall below the band too."
+    NO_SD = (
+        "That is the density of the standardised error. The density of y also has a "
+        "factor 1/σ."
     )
+    WHOLE_LOG = (
+        "The factor in front of the density has the sd, not the variance: its log is "
+        "−½ "
+        "log σ²."
+    )
+    NO_CONSTANT = "The constant −½ log 2π is missing."
+    PERCENT = "Return a fraction, not a percentage."
+    COUNT = "Return a fraction, not a count."
+    SUM = "Average the log densities. You add them."
+    LOG_OF_MEAN = "That is the log of the average density. Take the logs first."
+
+
+def _scores(
+    y: Vector, mean: Vector, variance: Vector, slip: _Scores | None = None
+) -> tuple[float, float]:
+    sd = variance if slip is _Scores.VARIANCE else np.sqrt(variance)
+    tail = norm.sf(y - mean if slip is _Scores.ONE_SIDE else abs(y - mean), scale=sd)
+    logs = np.asarray(norm.logpdf(y, mean, sd))
+    units: dict[_Scores | None, int] = {_Scores.PERCENT: 100, _Scores.COUNT: len(y)}
+    scores: dict[_Scores | None, float] = {
+        _Scores.NO_SD: np.mean(logs + np.log(sd)),
+        _Scores.WHOLE_LOG: np.mean(logs - np.log(sd)),
+        _Scores.NO_CONSTANT: logs.mean() + np.log(2 * np.pi) / 2,
+        _Scores.SUM: logs.sum(),
+        _Scores.LOG_OF_MEAN: np.log(np.exp(logs).mean()),
+    }
+    coverage = float(np.mean(tail > 0.025))
+    return coverage * units.get(slip, 1), scores.get(slip, logs.mean())
 
 
 def _series(rng: Generator, size: Size) -> tuple[Matrix, Vector, float]:
@@ -79,14 +111,16 @@ def _backtest(
     y: Vector,
     cutoff: float,
     horizon: float,
-    faults: tuple[str, ...] = (),
+    late_rows: bool = False,
+    late_mean: bool = False,
+    no_noise: bool = False,
 ) -> Vector:
     first, last = np.searchsorted(year, [cutoff, cutoff + horizon])
-    seen = last if "rows" in faults else first
-    level = float(np.mean(y if "mean" in faults else y[:seen]))
+    seen = last if late_rows else first
+    level = float(np.mean(y if late_mean else y[:seen]))
     prior = GP(kernel, noise_variance, level)
     f = prior.condition(year[:seen], y[:seen]).predict_f(year[first:last])
-    variance = f.variance + ("noise" not in faults) * noise_variance
+    variance = f.variance + (not no_noise) * noise_variance
     return np.asarray((y[first:last] - f.mean) / np.sqrt(variance))
 
 
@@ -99,13 +133,33 @@ def _two_periods(rng: Generator, size: Size) -> Inputs:
     }
 
 
+class _Rise(Slip):
+    INDEPENDENT = "You treat the values of f as independent. Use their covariances."
+    SEPARATE = (
+        "The two averages are correlated with each other, so their variances do not "
+        "simply add."
+    )
+    ONCE = (
+        "The covariance of the two averages counts twice in the variance of their "
+        "difference."
+    )
+    PLUS = (
+        "The covariance of the two averages should be subtracted: this is a difference."
+    )
+    MEAN_VARIANCES = "The variance of an average is not the average of the variances."
+
+
 def _rise(
-    posterior: Posterior, before: Vector, after: Vector, fault: str = ""
+    posterior: Posterior, before: Vector, after: Vector, slip: _Rise | None = None
 ) -> tuple[float, float]:
     f, n = posterior.joint(np.r_[before, after]), len(before)
-    C = np.diag(f.variance) if fault == "independent" else f.covariance
-    shared = 0 if fault == "separate" else C[:n, n:].mean()
-    variance = C[:n, :n].mean() + C[n:, n:].mean() - 2 * shared
+    C = np.diag(f.variance) if slip is _Rise.INDEPENDENT else f.covariance
+    times: dict[_Rise | None, int] = {_Rise.SEPARATE: 0, _Rise.ONCE: 1, _Rise.PLUS: -2}
+    variance = (
+        C[:n, :n].mean() + C[n:, n:].mean() - times.get(slip, 2) * C[:n, n:].mean()
+    )
+    if slip is _Rise.MEAN_VARIANCES:
+        variance = f.variance[:n].mean() + f.variance[n:].mean()
     return float(f.mean[n:].mean() - f.mean[:n].mean()), float(variance)
 
 
@@ -130,16 +184,7 @@ EXERCISES = {
         _forecast,
         _scores,
         returns=("coverage", "log score"),
-        slips={
-            "You use the variance as if it were the standard deviation.": (
-                partial(_scores, fault="variance")
-            ),
-            "A point can fall below the band too.": partial(_scores, fault="one side"),
-            "That is the density of the standardised error. The density of y also "
-            "has a factor 1/σ.": partial(_scores, fault="no sd"),
-            "Return a fraction, not a percentage.": partial(_scores, fault="percent"),
-            "Average the log densities. You add them.": partial(_scores, fault="sum"),
-        },
+        slips=_Scores.of(_scores),
     ),
     "10.3": Exercise(
         _with_a_block,
@@ -150,9 +195,27 @@ EXERCISES = {
                 lambda **x: _block_out(**{**x, "mean": 0.0})
             ),
             "Each mean leaves out one observation, and still sees the rest of the "
-            "block.": _one_at_a_time,
+            "block.": (_one_at_a_time),
             "The block of K_y⁻¹ is a precision. Invert it to get the covariance.": (
                 lambda **x: (_block_out(**x)[0], np.linalg.inv(_block_out(**x)[1]))
+            ),
+            "The correction to y[block] has the wrong sign.": (
+                lambda **x: (
+                    2 * x["y"][x["block"]] - _block_out(**x)[0],
+                    _block_out(**x)[1],
+                )
+            ),
+            "That is the error of the prediction. Subtract it from y[block].": (
+                lambda **x: (
+                    x["y"][x["block"]] - _block_out(**x)[0],
+                    _block_out(**x)[1],
+                )
+            ),
+            "The prior mean is added once too often: y[block] already holds it.": (
+                lambda **x: (
+                    _block_out(**x)[0] + x["mean"],
+                    _block_out(**x)[1],
+                )
             ),
         },
     ),
@@ -161,16 +224,27 @@ EXERCISES = {
         _backtest,
         may_use=ALL_OF_GPLIB,
         slips={
-            message: partial(_backtest, faults=faults)
-            for faults, message in {
-                ("rows", "mean", "noise"): "All three faults are still there.",
-                ("rows", "mean"): "The noise is right, but both leaks remain.",
-                ("rows", "noise"): "`seen` reaches past the cutoff. Check the sd too.",
-                ("mean", "noise"): "`seen` is right, but a leak and a fault remain.",
-                ("rows",): "The model still sees the months that it forecasts.",
-                ("mean",): "The prior mean has still seen the future.",
-                ("noise",): "The leaks are mended, but you divide by the sd of f.",
-            }.items()
+            "All three faults are still there.": (
+                partial(_backtest, late_rows=True, late_mean=True, no_noise=True)
+            ),
+            "The noise is right, but both leaks remain.": (
+                partial(_backtest, late_rows=True, late_mean=True)
+            ),
+            "`seen` reaches past the cutoff. Check the sd too.": (
+                partial(_backtest, late_rows=True, no_noise=True)
+            ),
+            "`seen` is right, but a leak and a fault remain.": (
+                partial(_backtest, late_mean=True, no_noise=True)
+            ),
+            "The model still sees the months that it forecasts.": (
+                partial(_backtest, late_rows=True)
+            ),
+            "The prior mean has still seen the future.": (
+                partial(_backtest, late_mean=True)
+            ),
+            "The leaks are mended, but you divide by the sd of f.": (
+                partial(_backtest, no_noise=True)
+            ),
         },
     ),
     "10.5": Exercise(
@@ -178,13 +252,7 @@ EXERCISES = {
         _rise,
         returns=("mean", "variance"),
         may_use=ALL_OF_GPLIB,
-        slips={
-            "You treat the values of f as independent. Use their covariances.": (
-                partial(_rise, fault="independent")
-            ),
-            "The two averages are correlated with each other, so their variances do "
-            "not simply add.": partial(_rise, fault="separate"),
-        },
+        slips=_Rise.of(_rise),
     ),
     "10.6": Exercise(
         _with_a_horizon,
@@ -198,6 +266,20 @@ EXERCISES = {
                 partial(_ahead, shift=1)
             ),
             "The prior mean is not used.": lambda **x: _ahead(**{**x, "mean": 0.0}),
+            "Those are the variances of the part that is known. Use the rest of each "
+            "row of L.": (
+                lambda **x: (
+                    _ahead(**x)[0],
+                    np.diag(x["K_y"]) - _ahead(**x)[1],
+                )
+            ),
+            "Those are the variances one step ahead. Each of the last h of the z is "
+            "unknown.": (
+                lambda **x: (
+                    _ahead(**x)[0],
+                    _ahead(x["K_y"], x["y"], x["mean"], h=1)[1],
+                )
+            ),
         },
     ),
 }

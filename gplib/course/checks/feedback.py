@@ -2,8 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
@@ -11,9 +10,16 @@ from typing import Any
 import numpy as np
 
 from gplib._validation import Matrix
-from gplib.course.checks.comparing import agrees, as_parts, diagnose
+from gplib.course.checks.comparing import Trial, agrees, as_parts
+from gplib.course.checks.describing import describe
+from gplib.course.checks.diagnosing import diagnose
 from gplib.course.checks.exercise import Exercise, Inputs, Mistake
+from gplib.course.checks.locating import locate
 from gplib.course.checks.running import own_lines, run
+from gplib.course.checks.watching import Watcher
+
+# What was last handed in for each exercise, right or wrong.
+latest_answers: dict[str, object] = {}
 
 
 class WrongAnswer(AssertionError):
@@ -34,26 +40,27 @@ def check(number: str, answer: Callable[..., Any]) -> None:
     Prints a line if it is right. Raises `WrongAnswer`, with a short message, if not.
     """
     exercise = find_exercise(number)
-    trials = exercise.trials()
-    got = [_attempt(number, exercise, answer, inputs) for inputs in trials]
-    expected = [as_parts(exercise, exercise.expected(**x)) for x in exercise.trials()]
-    for inputs, theirs, right in zip(trials, got, expected, strict=True):
+    latest_answers[number] = answer
+    watcher = Watcher(exercise)
+    trials = [
+        Trial(
+            inputs,
+            _attempt(number, exercise, answer, inputs, watcher),
+            as_parts(exercise, exercise.expected(**inputs)),
+        )
+        for inputs in exercise.trials()
+    ]
+    for trial in trials:
         for part, name in enumerate(exercise.returns):
-            if not agrees(exercise, theirs[part], right[part]):
-                reason = diagnose(exercise, got, expected, part)
-                reason = reason or _describe(name, theirs[part], right[part])
-                shown = {f"your {name}": theirs[part], "expected": right[part]}
-                raise _wrong(number, reason, [*_given(inputs), *_listing(shown, ":")])
+            got, expected = trial.got[part], trial.expected[part]
+            if not agrees(exercise, got, expected):
+                reason = watcher.misuse or diagnose(exercise, trials, part)
+                if not reason:
+                    clue = locate(exercise, answer, trials) or watcher.doubt
+                    reason = f"{describe(exercise, trials, trial, part)} {clue}"
+                results = {f"your {name}": got, "expected": expected}
+                raise _wrong(number, reason, _evidence(trial.inputs, results))
     print(f"Exercise {number} is right on all {len(trials)} trials.")
-
-
-@contextmanager
-def once_attempted() -> Iterator[None]:
-    """Skip the rest of a block that uses an answer which is not written yet."""
-    try:
-        yield
-    except NotImplementedError:
-        print("This cell will run when you have done the exercise above.")
 
 
 def find_exercise(number: str) -> Exercise:
@@ -67,27 +74,32 @@ def find_exercise(number: str) -> Exercise:
 
 
 def _attempt(
-    number: str, exercise: Exercise, answer: Callable[..., Any], inputs: Inputs
+    number: str,
+    exercise: Exercise,
+    answer: Callable[..., Any],
+    inputs: Inputs,
+    watcher: Watcher,
 ) -> list[Matrix]:
     if not callable(answer):
         reason = "Give the check your function itself, not a result of calling it."
         raise _wrong(number, reason, [])
     try:
-        return as_parts(exercise, run(exercise, answer, inputs))
+        return as_parts(exercise, run(exercise, answer, inputs, watcher))
     except NotImplementedError:
         raise NotAttempted(
             f"Exercise {number} is not attempted yet.\nReplace `raise "
             "NotImplementedError()` with your code, run that cell, then run this one."
         ) from None
     except Mistake as mistake:
-        raise _wrong(number, str(mistake), _given(inputs)) from None
-    except Exception as error:
+        details = _evidence(mistake.inputs or inputs, mistake.results)
+        raise _wrong(number, str(mistake), details) from None
+    except (Exception, SystemExit) as error:
         message = textwrap.shorten(str(error), 240, placeholder=" …")
         reason = f"It raised {type(error).__name__}: {message}"
         details = own_lines(error, answer)
         if re.search("mismatch|not aligned|broadcast|incompatible", message.lower()):
             details.append("The shapes do not fit. Is a transpose or an axis missing?")
-        raise _wrong(number, reason, [*details, *_given(inputs)]) from None
+        raise _wrong(number, reason, [*details, *_evidence(inputs, {})]) from None
 
 
 def _wrong(number: str, reason: str, details: list[str]) -> WrongAnswer:
@@ -95,20 +107,9 @@ def _wrong(number: str, reason: str, details: list[str]) -> WrongAnswer:
     return WrongAnswer("\n".join([*lines, *details]))
 
 
-def _describe(name: str, got: Matrix, expected: Matrix) -> str:
-    if np.squeeze(got).shape != np.squeeze(expected).shape:
-        return f"Your {name} has shape {got.shape}; it should have {expected.shape}."
-    if not np.isfinite(got[np.isfinite(expected).reshape(got.shape)]).all():
-        return (
-            f"Your {name} holds NaN or infinity. Look at each root, log and division."
-        )
-    with np.errstate(invalid="ignore"):
-        error = np.nanmax(np.abs(np.squeeze(got) - np.squeeze(expected)))
-    return f"Your {name} is off by up to {error:.2g}."
-
-
-def _given(inputs: Inputs) -> list[str]:
-    return ["", "Given", *_listing({f"  {k}": v for k, v in inputs.items()}, " ="), ""]
+def _evidence(inputs: Inputs, results: Inputs) -> list[str]:
+    given = _listing({f"  {name}": value for name, value in inputs.items()}, " =")
+    return ["", "Given", *given, "", *_listing(results, ":")]
 
 
 def _listing(values: dict[str, Any], separator: str) -> list[str]:
@@ -116,8 +117,7 @@ def _listing(values: dict[str, Any], separator: str) -> list[str]:
     for name, value in values.items():
         prefix = f"{name}{separator} "
         if isinstance(value, np.ndarray):
-            with np.printoptions(precision=4, suppress=True, threshold=24, edgeitems=2):
-                text = np.array2string(value, separator=", ", prefix=prefix)
+            text = _array_text(value, prefix)
             text += f"  shape {value.shape}" if "..." in text else ""
         elif isinstance(value, np.random.Generator):
             text = "a numpy Generator"
@@ -127,3 +127,21 @@ def _listing(values: dict[str, Any], separator: str) -> list[str]:
             text = textwrap.shorten(repr(value), 160, placeholder=" …")
         lines.append(prefix + text)
     return lines
+
+
+def _array_text(array: Matrix, prefix: str) -> str:
+    """Four decimals, with an exponent for an entry that they would show as zero."""
+
+    def entry(value: np.floating[Any]) -> str:
+        if 0 < abs(value) < 1e-4:
+            return f"{value:.2g}"
+        return np.format_float_positional(value, precision=4, trim="0")
+
+    tiny = np.any((np.abs(array) > 1e-12) & (np.abs(array) < 1e-4))
+    with np.printoptions(precision=4, suppress=True, threshold=24, edgeitems=2):
+        return np.array2string(
+            array,
+            separator=", ",
+            prefix=prefix,
+            formatter={"float_kind": entry} if tiny else None,
+        )

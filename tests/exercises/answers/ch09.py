@@ -62,7 +62,7 @@ def reweight(times=1, scale_back=True):
 
 RIGHT = {
     "9.1": [kernel_by_product],
-    "9.3": [lasso_by_gradient, lasso_by_sklearn],
+    "9.3": [lasso_by_gradient],
     "9.4": [in_units()],
     "9.5": [dependence_by_rows],
     "9.6": [reweight()],
@@ -82,6 +82,7 @@ WRONG = {
             "squared length",
         ),
         (lambda Phi, y, g: np.linalg.lstsq(Phi, y, rcond=None)[0], "least squares"),
+        (lasso_by_sklearn, "calls into sklearn.linear_model"),
     ],
     "9.4": [
         (in_units(times=2, power=1, shift=False), "both still wrong"),

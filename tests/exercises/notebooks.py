@@ -1,0 +1,49 @@
+"""Run the exercise notebooks' cells in this process, which is quicker than a kernel."""
+
+import linecache
+import re
+from functools import cache
+
+from tests.support import ROOT
+from tools.refresh import read
+
+CHECK = re.compile(r'check\("([\d.]+)", (\w+)\)')
+
+
+@cache
+def code_cells(folder):
+    """Those of the one notebook in `exercises/<folder>`, such as "source/ch06"."""
+    (path,) = (ROOT / "exercises" / folder).glob("*.ipynb")
+    return [cell for cell in read(path).cells if cell.cell_type == "code"]
+
+
+def grade_id(cell):
+    return cell.metadata.get("nbgrader", {}).get("grade_id", "")
+
+
+def run_cell(code, namespace):
+    """As in Jupyter, the cell's text can be found again from its functions."""
+    name = f"<cell {hash(code)}>"
+    linecache.cache[name] = (len(code), None, code.splitlines(keepends=True), name)
+    exec(compile(code, name, "exec"), namespace)
+
+
+def model_answer(number):
+    """The imports of its notebook, the answer's code, and the answer's name."""
+    chapter, exercise = number.split(".")
+    cells = code_cells(f"source/ch{int(chapter):02}")
+    by_id = {grade_id(cell): cell.source for cell in cells}
+    name = CHECK.search(by_id[f"check-{chapter}-{exercise}"])[2]
+    return cells[0].source, by_id[f"answer-{chapter}-{exercise}"], name
+
+
+def edited_answer(number, *changes):
+    """The model answer, with each of `changes` replaced by the one that follows it."""
+    imports, code, name = model_answer(number)
+    for old, new in zip(changes[::2], changes[1::2], strict=True):
+        assert old in code, f"The model answer to {number} no longer has {old!r}."
+        code = code.replace(old, new)
+    namespace = {"__name__": "__main__"}
+    exec(f"{imports}\nimport scipy\nimport sklearn", namespace)
+    run_cell(code, namespace)
+    return namespace[name]
