@@ -75,6 +75,8 @@ def test_reruns_follow_the_file_and_keep_the_marks_given_by_hand(tmp_path, monke
     course = make_course(tmp_path, "ch06")
     runs, real_mark = [], grader.mark
     monkeypatch.setattr(grader, "mark", lambda *a: runs.append(a) or real_mark(*a))
+    (library := tmp_path / "library").mkdir()
+    monkeypatch.setattr(grader, "LIBRARY", library)
     written = ("marked-6-2", "exercises-06", "ch06", "student")
 
     def regrade(**options):
@@ -94,6 +96,8 @@ def test_reruns_follow_the_file_and_keep_the_marks_given_by_hand(tmp_path, monke
     assert regrade() == (2, "6.2 awaits marking by hand.")
     mark_by_hand(2.5)
     assert (regrade(), runs) == ((4.5, ""), [])
+    (library / "check.py").write_text("mended = True", encoding="utf-8")
+    assert (regrade(), len(runs)) == ((4.5, ""), 1)
 
     solved("answer-6-3").write("marked-6-2", "Second.").save(path)
     changed = "6.2 has changed since it was marked by hand."

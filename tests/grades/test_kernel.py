@@ -1,6 +1,7 @@
 """A cell that goes wrong costs that cell alone."""
 
 import json
+from pathlib import Path
 
 import psutil
 import pytest
@@ -53,6 +54,13 @@ def test_huge_output_is_cut_and_hides_no_failure(kernel, flood):
     assert outcome.error == "AssertionError"
     assert "cut short" in printed(outcome)
     assert len(json.dumps(outcome.outputs)) < 50_000
+
+
+def test_the_library_that_a_cell_could_write_to_is_a_copy(kernel):
+    used = Path(printed(kernel.try_out("import gplib\nprint(gplib.__file__)")))
+    original = limits.LIBRARY / "__init__.py"
+    assert used.read_bytes() == original.read_bytes()
+    assert not used.samefile(original)
 
 
 def test_pip_cannot_reach_the_libraries(kernel):

@@ -4,12 +4,14 @@ nbclient keeps all output in memory, and gives up on a notebook when its kernel 
 """
 
 import os
+import shutil
 import subprocess
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from queue import Empty
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import psutil  # type: ignore[import-untyped]
@@ -126,12 +128,15 @@ class Kernel:
 
 class _Process:
     def __init__(self, folder: Path) -> None:
+        # Its own copy of gplib: saving over one of the data sets then harms no one.
+        self.private = TemporaryDirectory(ignore_cleanup_errors=True)
+        shutil.copytree(LIBRARY, Path(self.private.name, "gplib"))
         # With no folders to search, the kernel is that of this Python.
         specs = KernelSpecManager(kernel_dirs=[])
         self.manager = KernelManager(kernel_spec_manager=specs)
         self.manager.start_kernel(
             cwd=str(folder),
-            env=_environment(folder),
+            env=_environment(Path(self.private.name)),
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
         )
@@ -167,6 +172,7 @@ class _Process:
     def kill(self) -> None:
         self.client.stop_channels()
         self.manager.shutdown_kernel(now=True)
+        self.private.cleanup()
 
     def _watch(self, deadline: float, seconds: float) -> None:
         if not self.manager.is_alive():
@@ -181,14 +187,14 @@ class _Process:
                 raise Stopped("took more than half of the memory")
 
 
-def _environment(folder: Path) -> dict[str, str]:
+def _environment(private: Path) -> dict[str, str]:
     return {
         **os.environ,
-        "PYTHONPATH": str(LIBRARY.parent),
-        "IPYTHONDIR": str(folder / ".ipython"),
+        "PYTHONPATH": str(private),
+        "IPYTHONDIR": str(private / ".ipython"),
         "NBGRADER_EXECUTION": "autograde",
         "TQDM_DISABLE": "1",
         # A student's `%pip install` would change the libraries for the whole class.
-        "PIP_PYTHON": str(folder / "pip-is-off-while-grading"),
+        "PIP_PYTHON": str(private / "pip-is-off-while-grading"),
         "CONDA_DRY_RUN": "1",
     }
