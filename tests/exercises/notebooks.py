@@ -1,8 +1,11 @@
 """Run the exercise notebooks' cells in this process, which is quicker than a kernel."""
 
+import inspect
 import linecache
 import re
 from functools import cache
+
+from matplotlib.figure import Figure
 
 from tests.support import ROOT
 from tools.refresh import read
@@ -26,6 +29,16 @@ def run_cell(code, namespace):
     name = f"<cell {hash(code)}>"
     linecache.cache[name] = (len(code), None, code.splitlines(keepends=True), name)
     exec(compile(code, name, "exec"), namespace)
+
+
+def draw_unseen(alt):
+    """`explore`, without the time that it takes to render."""
+
+    def show(draw):
+        panels = inspect.signature(draw).parameters
+        draw(*(Figure().add_subplot() for _ in panels))
+
+    return show
 
 
 def model_answer(number):

@@ -1,18 +1,16 @@
 """Whatever a student answers, the cells after its check let the notebook run on."""
 
 import ast
-import inspect
 from contextlib import nullcontext, suppress
 from functools import partial, wraps
 
 import numpy as np
 import pytest
-from matplotlib.figure import Figure
 
 from gplib import GP
 from gplib.course.checks import WrongAnswer
 from gplib.kernels import Matern
-from tests.exercises.notebooks import CHECK, code_cells, grade_id, run_cell
+from tests.exercises.notebooks import CHECK, code_cells, draw_unseen, grade_id, run_cell
 
 CHAPTERS = [f"ch{number:02}" for number in range(1, 13)]
 
@@ -48,16 +46,6 @@ def untidy(answer, form):
 
 def is_array(value):
     return isinstance(value, np.ndarray)
-
-
-def draw_unseen(alt):
-    """`explore`, without the time that it takes to render."""
-
-    def show(draw):
-        panels = inspect.signature(draw).parameters
-        draw(*(Figure().add_subplot() for _ in panels))
-
-    return show
 
 
 def quick_fit(X, y):
