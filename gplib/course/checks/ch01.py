@@ -174,7 +174,7 @@ EXERCISES = {
         observe=_also_with_alike_columns,
         slips={
             "You divide by n − d. That is unbiased, but maximum likelihood divides by "
-            "n.": (lambda X, y: _fit(X, y, len(y) - X.shape[1])),
+            "n.": lambda X, y: _fit(X, y, len(y) - X.shape[1]),
             "That is the sum of squares. Divide it by n.": partial(_fit, divisor=1),
             "np.var subtracts the residuals' mean, which need not be zero when X has "
             "no column of ones.": (
@@ -203,7 +203,7 @@ EXERCISES = {
                 partial(_slope, power=1)
             ),
             "The noise is right now, but the diagonal of an inverse is not one over "
-            "the diagonal.": (partial(_slope, known_intercept=True)),
+            "the diagonal.": partial(_slope, known_intercept=True),
             "That is the standard error of the intercept. The slope is the second "
             "weight.": (
                 lambda x, y, noise_sd: (
@@ -240,7 +240,7 @@ EXERCISES = {
                 partial(_log_fit, spread=np.std)
             ),
             "That is the mean absolute residual. The rms squares, averages, then takes "
-            "a root.": (partial(_log_fit, spread=lambda r: np.abs(r).mean())),
+            "a root.": partial(_log_fit, spread=lambda r: np.abs(r).mean()),
             "The squares in each group are added. Average them before the root.": (
                 partial(_log_fit, spread=np.linalg.norm)
             ),

@@ -223,7 +223,7 @@ EXERCISES = {
                 lambda X, y, **_: ridge(X, y, 1e-9)
             ),
             "The penalty is squared once too often. Extra rows are squared by least "
-            "squares, so they need its root.": (partial(_map, powers=(4, 4))),
+            "squares, so they need its root.": partial(_map, powers=(4, 4)),
             "The penalty is added to every entry of XᵀX. It belongs on the diagonal.": (
                 lambda X, y, prior_sd, noise_sd: (
                     np.linalg.pinv(X.T @ X + (noise_sd / prior_sd) ** 2) @ X.T @ y
@@ -239,7 +239,7 @@ EXERCISES = {
         slips={
             "The prior mean is not used.": partial(_posterior, subtract=0, add=0),
             "The prior mean is added to the result, but the data are not measured from "
-            "it.": (partial(_posterior, subtract=0)),
+            "it.": partial(_posterior, subtract=0),
             "The prior mean is subtracted but never added back.": (
                 partial(_posterior, add=0)
             ),
@@ -247,7 +247,7 @@ EXERCISES = {
                 partial(_posterior, prior_power=-1)
             ),
             "Each row counts as 1/σ⁴ and not 1/σ². If you divide the rows, divide by "
-            "the standard deviations.": (partial(_posterior, noise_power=2)),
+            "the standard deviations.": partial(_posterior, noise_power=2),
             "That is the precision A. The covariance is its inverse.": _precision,
             "The data's term in the mean, Xᵀy, needs the noise variances too.": (
                 lambda **x: _posterior(**x | {"y": x["y"] * x["noise_variances"]})

@@ -228,9 +228,9 @@ EXERCISES = {
                 lambda X, c: _quadratic(X, c, linear=c, cross=0.5)
             ),
             "The linear terms are right now, but a product of two different inputs "
-            "arises twice in the square.": (partial(_quadratic, cross=0.5)),
+            "arises twice in the square.": partial(_quadratic, cross=0.5),
             "The products are right now, but the linear terms have the wrong power of "
-            "c.": (lambda X, c: _quadratic(X, c, linear=c)),
+            "c.": lambda X, c: _quadratic(X, c, linear=c),
             "The products of two different inputs count double. A feature's "
             "coefficient is squared in the inner product.": (
                 partial(_quadratic, cross=2)
@@ -241,12 +241,12 @@ EXERCISES = {
                 lambda X, c: _quadratic(X, c) - c**2 + 1,
             ),
             "The squares of single inputs arise only once in the square, so they need "
-            "no √2.": (lambda X, c: _quadratic(X, c) + Linear()(X**2)),
+            "no √2.": lambda X, c: _quadratic(X, c) + Linear()(X**2),
             "The linear terms arise twice in the square, and need a factor √2.": (
                 partial(_quadratic, linear=0.5)
             ),
             "The linear terms' coefficient is squared in the inner product, so it "
-            "needs a root.": (lambda X, c: _quadratic(X, c, linear=2 * c)),
+            "needs a root.": lambda X, c: _quadratic(X, c, linear=2 * c),
         },
     ),
     "4.5": Exercise(
@@ -266,9 +266,9 @@ EXERCISES = {
                 partial(_through_landmarks, power=0)
             ),
             "M is applied on both sides of the inner product, so a whole inverse is "
-            "too much.": (partial(_through_landmarks, power=2)),
+            "too much.": partial(_through_landmarks, power=2),
             "M is a root of the landmarks' Gram matrix. It should be a root of its "
-            "inverse.": (partial(_through_landmarks, power=-1)),
+            "inverse.": partial(_through_landmarks, power=-1),
         },
         ready_made=SKLEARN_MODELS,
     ),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from types import FunctionType
 from typing import Any, NoReturn
 
 import numpy as np
@@ -53,6 +54,14 @@ class _WithoutSampler(Generator):
         raise Mistake(READY_MADE_SAMPLER)
 
 
+def _names_a_sampler(answer: object) -> bool:
+    """That of another generator, say. A student's own function may have the name."""
+    name = "multivariate_normal"
+    if not isinstance(answer, FunctionType) or name not in answer.__code__.co_names:
+        return False
+    return not isinstance(answer.__globals__.get(name), FunctionType)
+
+
 def _measured_moments(
     answer: Callable[..., Any],
     mean: Vector,
@@ -64,6 +73,8 @@ def _measured_moments(
         lent = _WithoutSampler(rng.bit_generator)
         return answer(mean.copy(), covariance.copy(), n, lent)
 
+    if _names_a_sampler(answer):
+        raise Mistake(READY_MADE_SAMPLER)
     shape = (n_samples, len(mean))
     singular = (
         "This covariance is singular, or nearly so. Add jitter, or use its "
@@ -83,12 +94,7 @@ def _measured_moments(
         raise Mistake(
             f"The draws hold NaN. {root if covariance_is_regular else singular}"
         )
-    try:
-        require_the_generator(partial(draw, 20))
-    except Mistake:
-        if "multivariate_normal" in getattr(answer, "__code__", call.__code__).co_names:
-            raise Mistake(READY_MADE_SAMPLER) from None  # that of another generator
-        raise
+    require_the_generator(partial(draw, 20))
     require_gaussian(np.asarray(draws))
     return [np.mean(draws, axis=0), np.cov(np.transpose(draws))]
 
@@ -132,6 +138,10 @@ def _is_turned(got: Matrix, covariance: Matrix, **_: Any) -> bool:
         return False
     theirs, right = np.linalg.eigvalsh(got), np.linalg.eigvalsh(covariance)
     return np.allclose(theirs, right, rtol=0.05, atol=0.05)
+
+
+def _is_a_line(got: Matrix, **_: Any) -> bool:
+    return got.ndim == 2 and int(np.linalg.matrix_rank(got, tol=1e-6)) == 1
 
 
 def _points(rng: Generator, size: Size) -> Inputs:
@@ -307,7 +317,9 @@ EXERCISES = {
         symptoms={
             "Your draws have covariance SᵀS, not SSᵀ: the right spreads, along the "
             "wrong axes. A transpose is missing. With one draw in each row, S z "
-            "becomes z @ S.T, and each eigenvector is a column.": (_is_turned)
+            "becomes z @ S.T, and each eigenvector is a column.": _is_turned,
+            "All the entries of a draw come from one random number. Each needs its "
+            "own.": _is_a_line,
         },
         ready_made=("scipy.stats.qmc", "sklearn"),
         rtol=0.03,  # with atol, over eight standard errors
@@ -348,16 +360,16 @@ EXERCISES = {
         _walk,
         slips={
             "Both faults are still there. How many states should there be, and what is "
-            "exp(−2000)?": (partial(_walk, repeats=False, underflows=True)),
+            "exp(−2000)?": partial(_walk, repeats=False, underflows=True),
             "A refused move must record the old state again.": (
                 partial(_walk, repeats=False)
             ),
             "The walk never moves when the log target is very negative, because both "
-            "densities round to zero.": (partial(_walk, underflows=True)),
+            "densities round to zero.": partial(_walk, underflows=True),
             "You compare a difference of logs with the uniform number itself, and not "
-            "with its log.": (partial(_walk, bar=np.asarray)),
+            "with its log.": partial(_walk, bar=np.asarray),
             "Every move is taken. If you change the state to make the proposal, a "
-            "refusal cannot undo it.": (partial(_walk, accepts=lambda rise, bar: True)),
+            "refusal cannot undo it.": partial(_walk, accepts=lambda rise, bar: True),
             "No move is ever taken. Compare the log of the uniform number with the "
             "rise in the log target.": (
                 partial(_walk, accepts=lambda rise, bar: False)
@@ -367,7 +379,7 @@ EXERCISES = {
                 partial(_walk, accepts=lambda rise, bar: -rise > bar)
             ),
             "The comparison is the wrong way round: accept when the uniform number is "
-            "below the ratio.": (partial(_walk, accepts=lambda rise, bar: rise < bar)),
+            "below the ratio.": partial(_walk, accepts=lambda rise, bar: rise < bar),
             "You record the state before each step. Record it after.": (
                 lambda **x: np.vstack([x["start"], _walk(**x)[:-1]])
             ),
@@ -390,7 +402,7 @@ EXERCISES = {
         slips={
             **_Bend.of(_bend),
             "The correction has the wrong sign: the miss is the value minus the "
-            "draw.": (lambda **x: 2 * x["draws"] - _bend(**x)),
+            "draw.": lambda **x: 2 * x["draws"] - _bend(**x),
         },
     ),
 }

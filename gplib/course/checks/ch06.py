@@ -223,7 +223,7 @@ EXERCISES = {
             "You divide by ℓ where the formula has ℓ².": partial(_rbf, power=0.5),
             "The ½ in the exponent is missing.": partial(_rbf, stretch=0.5**0.5),
             "You multiply by ℓ² where the formula divides. Python reads a / 2 * b as "
-            "(a / 2) * b.": (partial(_rbf, power=-1)),
+            "(a / 2) * b.": partial(_rbf, power=-1),
             "`variance` is already σ_f². Do not square it.": (
                 lambda **x: x["variance"] * _rbf(**x)
             ),
@@ -255,12 +255,12 @@ EXERCISES = {
                 partial(_predict_f, power=2)
             ),
             "That is the variance of y. The noise belongs in K_y, but not in the "
-            "variance of f.": (partial(_predict_f, added=1)),
+            "variance of f.": partial(_predict_f, added=1),
             "The prior variance is k(x, x), which need not be 1.": (
                 partial(_with_variance, lambda prior, explained: 1 - explained)
             ),
             "The noise is added to every entry of K. It belongs on the diagonal: "
-            "multiply it by the identity, np.eye(n).": (_with_noise_everywhere),
+            "multiply it by the identity, np.eye(n).": _with_noise_everywhere,
             f"You solve with the upper factor, Lᵀ, where L is needed. {UPPER_FACTOR}": (
                 partial(_with_matrices, _reversed_factors, _reversed_factors),
                 partial(_with_matrices, np.asarray, _reversed_factors),
@@ -307,9 +307,9 @@ EXERCISES = {
                 partial(_interval, subtracted=False, noise_in_band=_added_sds)
             ),
             "The centre is right now, but standard deviations do not add. Variances "
-            "do.": (partial(_interval, noise_in_band=_added_sds)),
+            "do.": partial(_interval, noise_in_band=_added_sds),
             "The width is right now, but the prior mean is counted twice: the GP "
-            "should explain y − mean.": (partial(_interval, subtracted=False)),
+            "should explain y − mean.": partial(_interval, subtracted=False),
             "The noise is left out of the band, so this is the band for f.": (
                 partial(_interval, noise_in_band=lambda variance, _: variance)
             ),
@@ -341,7 +341,7 @@ EXERCISES = {
         may_use=ALL_OF_GPLIB,
         slips={
             "The noise is left out: you divide by the sd of f, but the flow is an "
-            "observation.": (partial(_forecast_errors, noisy=False)),
+            "observation.": partial(_forecast_errors, noisy=False),
             "Each forecast has already seen its own year.": (
                 partial(_forecast_errors, seen=1)
             ),
@@ -366,7 +366,7 @@ EXERCISES = {
                 partial(_greedy, sign=-1)
             ),
             "The noise is left out, so one measurement removes all doubt at its "
-            "input.": (partial(_greedy, noise_factor=0)),
+            "input.": partial(_greedy, noise_factor=0),
             "The plan should start at the candidate `first`.": (
                 lambda first, **x: _greedy(**x, first=0)
             ),

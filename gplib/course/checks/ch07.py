@@ -275,7 +275,7 @@ EXERCISES = {
                 partial(_quasi_periodic, too_fast=True)
             ),
             "The pattern fades now, but it repeats twice in each period, and its "
-            "variance is ½.": (partial(_quasi_periodic, too_fast=True, halved=True)),
+            "variance is ½.": partial(_quasi_periodic, too_fast=True, halved=True),
             "The two kernels are still added, so the pattern is never forgotten, and "
             "the variance is 2.": (
                 partial(_quasi_periodic, summed=True),

@@ -261,7 +261,7 @@ EXERCISES = {
                 lambda **x: _slopes(**x).sum() + 0 * x["theta"]
             ),
             "The nudges pile up: each entry stays changed while you nudge the next. "
-            "Work on a copy.": (lambda **x: np.cumsum(_slopes(**x))),
+            "Work on a copy.": lambda **x: np.cumsum(_slopes(**x)),
         },
         rtol=1e-3,
         symptoms={
@@ -286,7 +286,7 @@ EXERCISES = {
                 ),
             ),
             "One factor of the fit term's slope uses y itself. Both need α, from y − "
-            "mean.": (_with_one_alpha_uncentred),
+            "mean.": _with_one_alpha_uncentred,
         },
         symptoms={
             f"Only the slope for {name} is wrong. {advice}": partial(_only_the_slope, i)

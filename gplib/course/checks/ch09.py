@@ -84,7 +84,7 @@ def _sweeps_with_the_full_residual(
     """These never settle, so an answer may have stopped at any of them."""
     w, lengths = np.zeros(Phi.shape[1]), np.sum(Phi**2, axis=0)
     bars = penalty / (2 * lengths)
-    for _ in range(1000):
+    for _ in range(10_000):
         for j, bar in enumerate(bars):
             step = Phi[:, j] @ (y - Phi @ w) / lengths[j]
             w[j] = step - min(max(step, -bar), bar)
@@ -206,7 +206,7 @@ EXERCISES = {
         _lasso,
         slips={
             "Your threshold is twice too large. The slope of the squared error has a "
-            "factor of 2.": (partial(_lasso, times=2)),
+            "factor of 2.": partial(_lasso, times=2),
             "Your threshold is half what it should be.": partial(_lasso, times=0.5),
             "The threshold must be divided by the column's squared length.": (
                 lambda Phi, y, penalty: _lasso(Phi, y, penalty * np.sum(Phi**2, axis=0))
@@ -215,19 +215,23 @@ EXERCISES = {
                 partial(_lasso, times=1e-9)
             ),
             "A weight that passes the threshold is kept whole. The lasso also shrinks "
-            "it by the threshold.": (_hard_threshold),
+            "it by the threshold.": _hard_threshold,
         },
         rtol=1e-3,
         symptoms={
             FULL_RESIDUAL: lambda got, **x: _is_among(
                 got, _sweeps_with_the_full_residual(**x)
             ),
+            "The weights blow up. Update one at a time, each from the partial residual "
+            "that the newest values of the others leave.": lambda got, **_: (
+                not np.abs(got).max() < 1e3
+            ),
             "No weight is ever negative. Shrink the size of each estimate, and keep "
             "its sign.": (
                 lambda got, **x: got.min() >= 0 and got.any() and _lasso(**x).min() < 0
             ),
-            "The weights are close, but have not settled. Sweep through them more "
-            "often.": (
+            "The weights are close, but not close enough. Do you stop the sweeps "
+            "before they have settled?": (
                 lambda got, **x: np.allclose(got.ravel(), _lasso(**x), atol=0.03)
             ),
         },
@@ -242,14 +246,14 @@ EXERCISES = {
                 partial(_lasso_in_units, times=2, power=1)
             ),
             "The units of the weights are right now, but the penalty is twice too "
-            "large.": (partial(_lasso_in_units, times=2)),
+            "large.": partial(_lasso_in_units, times=2),
             "The penalty is right now, but an input with a larger spread needs a "
-            "smaller weight.": (partial(_lasso_in_units, power=1)),
+            "smaller weight.": partial(_lasso_in_units, power=1),
             "Those are the weights of the standardised inputs.": (
                 partial(_lasso_in_units, power=0)
             ),
             "The weights are right now, but the intercept is still the one for centred "
-            "inputs.": (partial(_lasso_in_units, shift=0)),
+            "inputs.": partial(_lasso_in_units, shift=0),
             "The intercept is corrected with the wrong sign.": (
                 partial(_lasso_in_units, shift=-1)
             ),
@@ -300,14 +304,8 @@ EXERCISES = {
             "You use cⱼ where √cⱼ is needed. Minimise wⱼ²/τⱼ² + cⱼτⱼ² over τⱼ² again: "
             "both the best τⱼ² and the least value have the root.": (
                 tuple(
-                    partial(_reweight, power=power, penalty_power=penalty_power)
-                    for power, penalty_power in [
-                        (2, 2),
-                        (2, 1),
-                        (1, 2),
-                        (0, 2),
-                        (-1, 2),
-                    ]
+                    partial(_reweight, power=a, penalty_power=b)
+                    for a, b in [(2, 2), (2, 1), (1, 2), (0, 2), (-1, 2), (3, 1)]
                 )
             ),
             "You multiply by √cⱼ where you should divide.": (
@@ -316,7 +314,7 @@ EXERCISES = {
                 partial(_reweight, power=-1, penalty_power=-1),
             ),
             "Every weight has the same penalty. That of weight j is proportional to "
-            "√cⱼ.": (partial(_reweight, penalty_power=0)),
+            "√cⱼ.": partial(_reweight, penalty_power=0),
             "The lasso's penalty lacks the factor σ_n², which comes from under the "
             "squared error.": (
                 lambda **x: _reweight(**x, times=1 / x["noise_variance"])

@@ -195,7 +195,7 @@ EXERCISES = {
                 lambda **x: _block_out(**{**x, "mean": 0.0})
             ),
             "Each mean leaves out one observation, and still sees the rest of the "
-            "block.": (_one_at_a_time),
+            "block.": _one_at_a_time,
             "The block of K_y⁻¹ is a precision. Invert it to get the covariance.": (
                 lambda **x: (_block_out(**x)[0], np.linalg.inv(_block_out(**x)[1]))
             ),

@@ -275,7 +275,7 @@ EXERCISES = {
                 partial(_improvement, sign=-1)
             ),
             "Where std is 0 and the mean is below `best`, the improvement is certain, "
-            "and not 0.": (lambda **x: _improvement(**x) * (x["std"] > 0)),
+            "and not 0.": lambda **x: _improvement(**x) * (x["std"] > 0),
             "Where std is 0 and the mean is above `best`, the improvement is 0, and "
             "not negative.": (
                 lambda **x: np.where(
@@ -291,7 +291,7 @@ EXERCISES = {
                     lambda gap, s, z: s * norm.pdf(z) - gap * norm.sf(z)
                 ),
                 "z has the sign for maximising. We minimise, so z is (best − mean) / "
-                "std.": (lambda gap, s, z: s * norm.pdf(z) + gap * norm.sf(z)),
+                "std.": lambda gap, s, z: s * norm.pdf(z) + gap * norm.sf(z),
                 "z is right, but the gap before Φ(z) has the sign for maximising.": (
                     lambda gap, s, z: s * norm.pdf(z) - gap * norm.cdf(z)
                 ),

@@ -283,10 +283,10 @@ EXERCISES = {
                 partial(_report, luckiest=True)
             ),
             "The test errors still choose, twice: within each search, and among the "
-            "searches.": (partial(_report, peeks=True, luckiest=True)),
+            "searches.": partial(_report, peeks=True, luckiest=True),
             "A failed trial still wins its search.": partial(_report, failures=True),
             "A failed trial still wins its search, and you report the luckiest "
-            "search.": (partial(_report, failures=True, luckiest=True)),
+            "search.": partial(_report, failures=True, luckiest=True),
             "The test errors still choose, and a failure wins.": (
                 partial(_report, peeks=True, failures=True)
             ),

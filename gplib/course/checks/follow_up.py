@@ -1,6 +1,6 @@
 """`once_attempted`: the cells after a check, which put a student's answer to use."""
 
-import sys
+import inspect
 import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -31,7 +31,8 @@ def once_attempted() -> AbstractContextManager[None]:
 
     In a notebook that has set `MODEL_ANSWERS = True`, every error is raised.
     """
-    return _guarded(sys._getframe(1).f_globals)
+    here = inspect.currentframe()
+    return _guarded(here.f_back.f_globals if here and here.f_back else {})
 
 
 @contextmanager

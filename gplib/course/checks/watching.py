@@ -11,7 +11,7 @@ import numpy as np
 from gplib.course.checks.exercise import Exercise, Mistake
 
 # Code that only passes on a call, which is then the call of whoever called it.
-GO_BETWEENS = {*sys.stdlib_module_names, "numpy", "scipy", "sklearn"}
+GO_BETWEENS = {*sys.stdlib_module_names, "numpy", "scipy", "sklearn"} - {"__main__"}
 
 UPPER_FACTOR = (
     "scipy.linalg.cholesky returns the upper factor, Lᵀ, unless you pass lower=True."
@@ -77,7 +77,7 @@ class Watcher:
             and within(module_of(frame), ["scipy.linalg"])
             and _is_the_students(frame)
         ):
-            self._inspect_triangle(code.co_name, frame.f_locals)
+            self._inspect_triangle(code.co_name, dict(frame.f_locals))
 
     def _ruled_out(self, module: str, function: str) -> str:
         """The name under which this function is not allowed, or "" if it is."""
@@ -104,7 +104,8 @@ class Watcher:
                     below, above = np.tril(matrix, -1).any(), np.triu(matrix, 1).any()
                     if below != above and below != bool(lower):
                         sentence = LOWER_SOLVE if lower else UPPER_SOLVE
-                        self.misuse = sentence.format(routine)
+                        also = "" if lower else self.doubt
+                        self.misuse = f"{sentence.format(routine)} {also}"
 
 
 def within(module: str, packages: Iterable[str]) -> bool:
