@@ -1,8 +1,8 @@
 """Gaussian processes, written to be read. The docstrings cite the book's equations."""
 
 from gplib import features, kernels
+from gplib.automatic import fit
 from gplib.averaging import sample_hyperparameters
-from gplib.defaults import fit
 from gplib.evidence import maximize_evidence
 from gplib.gaussian import Gaussian, Prediction
 from gplib.gp import GP, Posterior

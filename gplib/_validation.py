@@ -1,6 +1,6 @@
 """Input checks. Data is checked once, where it enters, and copied to float64."""
 
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable, Iterable
 from decimal import Decimal
 from numbers import Integral, Real
 from typing import Any, TypeAlias
@@ -123,6 +123,8 @@ def as_positive(
     values: object, name: str, *, allow_zero: bool = False
 ) -> float | Vector:
     """A positive number, or a vector of them."""
+    if isinstance(values, float) and 0 < values < np.inf:
+        return float(values)  # a search comes here thousands of times
     array = as_array(values, name)
     bad = array < 0 if allow_zero else array <= 0
     if bad.any():
@@ -136,6 +138,8 @@ def as_positive(
 
 def as_number(value: object, name: str) -> float:
     """A single finite number."""
+    if isinstance(value, float) and abs(value) < np.inf:
+        return float(value)
     array = as_array(value, name)
     if array.ndim:
         raise ValueError(f"{name} has shape {array.shape}. Give a single number.")
@@ -191,6 +195,39 @@ def require_affordable(n_rows: int, n_columns: int, name: str) -> None:
             f"{MAX_ROWS:,} × {MAX_ROWS:,}. Use a subset of the rows; predict_f and "
             "predict_y take any number of new points."
         )
+
+
+def require_known(names: Iterable[str], known: Collection[str]) -> None:
+    """Refuse a hyperparameter name that the model does not have."""
+    if unknown := [name for name in names if name not in known]:
+        raise ValueError(
+            f"There is no hyperparameter {unknown[0]!r}. Choose from {list(known)}."
+        )
+
+
+def require_covariances(
+    values: object, X: Matrix, X2: Matrix, kernel: object
+) -> Matrix:
+    """What a kernel returned, if it is a finite number for each pair of inputs."""
+    K = np.asarray(values, dtype=np.float64)
+    if K.shape != (len(X), len(X2)):
+        raise ValueError(
+            f"{type(kernel).__name__}.covariance returned shape {K.shape} for inputs "
+            f"of shapes {X.shape} and {X2.shape}. Return ({len(X)}, {len(X2)})."
+        )
+    if not np.isfinite(K).all():
+        raise ValueError(
+            f"{kernel!r} gives NaN or infinite covariances on these inputs. Check "
+            "its formula, or rescale X."
+        )
+    return K
+
+
+def show(value: object) -> str:
+    """A value as short Python code, to four significant digits."""
+    if isinstance(value, np.ndarray):
+        return f"[{', '.join(map(show, value))}]"
+    return f"{value:.4g}" if isinstance(value, float) else repr(value)
 
 
 _FILL = "Drop or fill the missing values first."

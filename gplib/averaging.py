@@ -16,14 +16,16 @@ from gplib._validation import (
     Vector,
     as_count,
     as_new_inputs,
-    as_observations,
-    column_names,
 )
-from gplib.climbing import ConvergenceWarning
+from gplib.evidence import ConvergenceWarning, LogNormal
+from gplib.evidence.coordinates import Coordinates
+from gplib.evidence.gradient import ExactEvidence
+from gplib.evidence.problem import Problem
+from gplib.evidence.starts import starts
+from gplib.evidence.surface import Surface
 from gplib.gaussian import Prediction
 from gplib.gp import GP, Posterior
 from gplib.mcmc import adaptive_chains, split_r_hat
-from gplib.surface import LogNormal, Surface
 
 MAX_R_HAT = 1.1
 N_MODELS = 200  # successive draws are so alike that more would add little
@@ -123,29 +125,36 @@ def sample_hyperparameters(
 
     The evidence levels off at extreme values, so every positive hyperparameter needs a
     hyperprior. One that is not given is a `LogNormal` around a size typical of the
-    data, with `log_sd` 2. The mean has a flat one. Chains start far apart, tune their
-    steps in a warm-up that is discarded, and then take `n_steps` each. It warns with
-    `ConvergenceWarning` if they disagree.
+    data, with `log_sd` 2. The mean has a flat one, and a kernel's `Place` a Gaussian
+    one, twice as wide as its input. Chains start far apart, tune their steps in a
+    warm-up that is discarded, and then take `n_steps` each. It warns with
+    `ConvergenceWarning` if they disagree. If the noise is learned, a row that copies
+    another counts once.
     """
-    inputs, targets = as_observations(X, y)
     as_count(n_steps, "n_steps", minimum=4)
     as_count(n_chains, "n_chains", minimum=1)
-    plain = Surface(prior, inputs, targets, fixed, {})
-    if not plain.shapes:
+    problem = Problem.of(prior, X, y, fixed)
+    if not problem.free:
         raise ValueError("fixed lists every hyperparameter. Use condition instead.")
-    typical = plain.values(plain.typical)
-    weak = {name: LogNormal(typical[name], 2.0) for name in typical if name != "mean"}
-    surface = Surface(prior, inputs, targets, fixed, {**weak, **(hyperprior or {})})
-    starts = [s for s in surface.starts(n_chains) if surface.height(s) > -np.inf]
-    if not starts:
+    plain = Coordinates(problem)
+    positive = plain.typical.keys() - plain.units.keys()
+    weak = {name: LogNormal(plain.typical[name], 2.0) for name in positive}
+    evidence = ExactEvidence(problem.X, problem.y)
+    surface = Surface(evidence, problem, {**weak, **(hyperprior or {})})
+    usable = [m for m in starts(problem, n_chains) if evidence.value(m) > -np.inf]
+    if not usable:
         prior.condition(X, y)  # says why, unless the given values are a usable start
-    spread = np.resize(starts or [surface.given], (n_chains, len(surface.given)))
+    first = [surface.point(model) for model in usable or [problem.prior]]
+    spread = np.resize(first, (n_chains, len(first[0])))
+    is_place = plain.is_signed & (
+        plain.flat({k: k != "mean" for k in plain.shapes}) == 1
+    )
 
     with progress_bar("Sampling hyperparameters", "steps") as bar:
 
         def log_density(point: Vector) -> float:
             bar.update()
-            return surface.height(point)
+            return surface.height(point) - float(np.sum((point[is_place] / 2) ** 2)) / 2
 
         chains = adaptive_chains(log_density, spread, n_steps, rng)
 
@@ -156,11 +165,13 @@ def sample_hyperparameters(
         for name, shape in surface.shapes.items()
     }
     r_hat = {
-        name: float(split_r_hat(values if name == "mean" else np.log(values)).max())
+        name: float(split_r_hat(np.log(values) if name in positive else values).max())
         for name, values in samples.items()
     }
     if unsettled := [name for name in r_hat if not r_hat[name] <= MAX_R_HAT]:
         message = f"The chains disagree about {unsettled}. Raise n_steps."
         warnings.warn(message, ConvergenceWarning, stacklevel=2)
     models = tuple(map(surface.model, points[:: max(1, len(points) // N_MODELS)]))
-    return AveragedPosterior(samples, r_hat, models, inputs, targets, column_names(X))
+    return AveragedPosterior(
+        samples, r_hat, models, problem.X, problem.y, problem.columns
+    )

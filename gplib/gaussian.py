@@ -62,7 +62,7 @@ class Gaussian(Prediction):
         self._store(vector, as_covariance(covariance, len(vector), "covariance"))
 
     @classmethod
-    def _derived(cls, mean: Vector, covariance: Matrix) -> Self:
+    def unchecked(cls, mean: Vector, covariance: Matrix) -> Self:
         """Skip the checks: a computed covariance may be all rounding error."""
         gaussian = object.__new__(cls)
         gaussian._store(mean, covariance)
@@ -97,7 +97,7 @@ class Gaussian(Prediction):
     def marginal(self, indices: ArrayLike) -> "Gaussian":
         """The distribution of the entries at `indices`, equation (5.5)."""
         kept = self._positions(indices)
-        return Gaussian._derived(self.mean[kept], self.covariance[np.ix_(kept, kept)])
+        return Gaussian.unchecked(self.mean[kept], self.covariance[np.ix_(kept, kept)])
 
     def condition(self, indices: ArrayLike, values: ArrayLike) -> "Gaussian":
         """The other entries, given those at `indices`, equation (5.7)."""
@@ -117,11 +117,17 @@ class Gaussian(Prediction):
                 "indices determine one another. Condition on fewer of them."
             ) from None
         cross = self.covariance[np.ix_(seen, rest)]
-        whitened = linalg.whiten(solution.cholesky, cross)
-        return Gaussian._derived(
-            self.mean[rest] + cross.T @ solution.alpha,
-            self.covariance[np.ix_(rest, rest)] - whitened.T @ whitened,
-        )
+        return self.marginal(rest).updated(cross, solution.cholesky, solution.alpha)
+
+    def updated(self, cross: Matrix, cholesky: Matrix, alpha: Vector) -> "Gaussian":
+        """This Gaussian after seeing other values, equations (5.7) and (6.9).
+
+        `cross` is their covariance with its entries. `cholesky` factorises their own
+        covariance, and `alpha` is its inverse times their distance from their mean.
+        """
+        whitened = linalg.whiten(cholesky, cross)
+        mean = self.mean + cross.T @ alpha
+        return Gaussian.unchecked(mean, self.covariance - whitened.T @ whitened)
 
     def sample(self, n_samples: int = 1, rng: Seed = None) -> Matrix:
         """Draws as the rows of an (n_samples, d) array, equation (5.4)."""

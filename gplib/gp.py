@@ -1,7 +1,7 @@
 """Gaussian process regression: a prior over functions and its posterior (chapter 6)."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
@@ -21,16 +21,17 @@ from gplib._validation import (
     as_positive,
     as_vector,
     column_names,
-    noise_at_new_rows,
     noise_per_row,
     require_affordable,
+    require_known,
+    show,
 )
 from gplib.gaussian import Gaussian, Prediction, as_covariance
-from gplib.kernel_algebra import Kernel, Value, as_kernel, require_known, show
+from gplib.kernels.base import Kernel, as_kernel
+from gplib.kernels.roles import Value
+from gplib.prediction import Predictor
 
 MeanFunction: TypeAlias = Callable[[Matrix], ArrayLike]
-
-BLOCK_ENTRIES = 2**20  # predictions go in blocks of 8 MB, or of 256 points if more
 
 
 @dataclass(frozen=True, eq=False, init=False, repr=False)
@@ -89,9 +90,10 @@ class GP:
         """The prior distribution of f at the rows of `X_new`, equation (6.2)."""
         inputs = as_inputs(X_new, "X_new")
         require_affordable(len(inputs), len(inputs), "X_new")
-        self.kernel.check_inputs(inputs, "X_new")
-        K = as_covariance(self.kernel(inputs), len(inputs), "The kernel's matrix")
-        return Gaussian._derived(self.mean_at(inputs), K)
+        kernel = self.kernel.for_columns(column_names(X_new))
+        kernel.check_inputs(inputs, "X_new")
+        K = as_covariance(kernel(inputs), len(inputs), "The kernel's matrix")
+        return Gaussian.unchecked(self.mean_at(inputs), K)
 
     def sample(self, X_new: ArrayLike, n_samples: int = 1, rng: Seed = None) -> Matrix:
         """Draws of f from the prior, without noise, in shape (n_samples, m)."""
@@ -100,10 +102,13 @@ class GP:
     def condition(self, X: ArrayLike, y: ArrayLike) -> "Posterior":
         """The posterior after observing `y` at the rows of `X`, equation (6.9)."""
         inputs, targets = as_observations(X, y)
-        solution = self._solve(inputs, targets)
+        prior = self.for_columns(column_names(X))
+        if len(inputs):
+            prior.kernel.check_inputs(inputs, "X")
+        solution = prior.solve(inputs, targets)
         solution.cholesky.flags.writeable = solution.alpha.flags.writeable = False
         return Posterior(
-            prior=self,
+            prior=prior,
             X=inputs,
             y=targets,
             columns=column_names(X),
@@ -113,21 +118,20 @@ class GP:
             log_marginal_likelihood=solution.log_density,
         )
 
-    def _solve(self, X: Matrix, y: Vector) -> linalg.Solution:
-        """Factorise K_y of equation (6.7), for checked data."""
-        n = len(X)
-        require_affordable(n, n, "X")
-        if n:
-            self.kernel.check_inputs(X, "X")
-        noise, K_y = noise_per_row(self.noise_variance, n), np.zeros((n, n))
-        for rows, columns in linalg.upper_blocks(n):
-            K_y[rows, columns] = self.kernel._checked(X[rows], X[columns])
-            K_y[rows, rows] = np.triu(K_y[rows, rows])
-        K_y.flat[:: n + 1] += noise
+    def solve(self, X: Matrix, y: Vector) -> linalg.Solution:
+        """Factorise K_y = K + σ²I, equation (6.7), for checked data."""
+        require_affordable(len(X), len(X), "X")
+        noise = noise_per_row(self.noise_variance, len(X))
+        K_y = linalg.symmetric(self.kernel.matrix, X, plus_diagonal=noise)
         try:
             return linalg.solve(K_y, y, self.mean_at(X), noise.min(initial=np.inf))
         except LinAlgError:
             _explain_failure(self.kernel, X, y, noise)
+
+    def for_columns(self, columns: Columns) -> "GP":
+        """This prior, ready for inputs whose columns have these names."""
+        kernel = self.kernel.for_columns(columns)
+        return self if kernel is self.kernel else replace(self, kernel=kernel)
 
     @property
     def hyperparameters(self) -> dict[str, Value]:
@@ -152,7 +156,7 @@ class GP:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Posterior:
+class Posterior(Predictor):
     """A GP after seeing data. `GP.condition` makes one.
 
     Attributes
@@ -180,24 +184,23 @@ class Posterior:
     jitter: float
     log_marginal_likelihood: float
 
+    def mean_at(self, X_new: ArrayLike) -> Vector:
+        """The mean of f alone, equation (6.10): n operations a point, and not n²."""
+        inputs, kernel = self._inputs(X_new), self.prior.kernel
+
+        def shift(X_star: Matrix) -> Vector:
+            return kernel.matrix(X_star, self._observed(X_star)) @ self.alpha
+
+        return self.prior.mean_at(inputs) + linalg.in_blocks(shift, inputs, len(self.X))
+
     def predict_f(self, X_new: ArrayLike) -> Prediction:
         """The mean and variance of the function at each new input, equation (6.9)."""
         inputs = self._inputs(X_new)
-        shift, variance = self._moments(self.prior.kernel, inputs)
-        return Prediction(self.prior.mean_at(inputs) + shift, variance)
+        part = self._predict(self.prior.kernel, inputs)
+        return Prediction(self.prior.mean_at(inputs) + part.mean, part.variance)
 
-    def predict_y(
-        self, X_new: ArrayLike, noise_variance: ArrayLike | None = None
-    ) -> Prediction:
-        """The same for a new observation, which is noisy too, equation (6.11).
-
-        Pass the new points' `noise_variance` if the prior has one per observation.
-        """
-        f = self.predict_f(X_new)
-        noise = noise_at_new_rows(
-            noise_variance, self.prior.noise_variance, len(f.mean)
-        )
-        return Prediction(f.mean, f.variance + noise)
+    def known_noise(self) -> float | Vector:
+        return self.prior.noise_variance
 
     def components(self, X_new: ArrayLike) -> dict[str, Prediction]:
         """A prediction for each term of a sum of kernels, equation (7.12).
@@ -207,7 +210,7 @@ class Posterior:
         """
         inputs = self._inputs(X_new)
         terms = self.prior.kernel.terms
-        return {name: Prediction(*self._moments(terms[name], inputs)) for name in terms}
+        return {name: self._predict(term, inputs) for name, term in terms.items()}
 
     def leave_one_out(self) -> Prediction:
         """A prediction of each observed y from all the others, equation (10.4).
@@ -223,37 +226,35 @@ class Posterior:
         """The distribution of f at all the new inputs together, equation (6.9)."""
         inputs = self._inputs(X_new)
         before = self.prior.joint(inputs)
-        if len(self.X) == 0:
-            return before
-        cross = self.prior.kernel(self.X, inputs)
-        whitened = linalg.whiten(self.cholesky, cross)
-        covariance = before.covariance - whitened.T @ whitened
-        _require_valid(np.diag(covariance), before.variance)
-        return Gaussian._derived(before.mean + cross.T @ self.alpha, covariance)
+        K_star = self.prior.kernel.matrix(self._observed(inputs), inputs)
+        after = before.updated(K_star, self.cholesky, self.alpha)
+        _require_valid(np.diag(after.covariance), before.variance)
+        return after
 
     def sample(self, X_new: ArrayLike, n_samples: int = 1, rng: Seed = None) -> Matrix:
         """Draws of f from the posterior, without noise, in shape (n_samples, m)."""
         return self.joint(X_new).sample(n_samples, rng)
 
-    def _moments(self, kernel: Kernel, X_new: Matrix) -> tuple[Vector, Vector]:
-        """Mean and variance of the zero-mean part of f that `kernel` describes."""
-        if len(self.X) == 0:
-            return np.zeros(len(X_new)), kernel.diagonal(X_new)
-        mean, variance = np.empty((2, len(X_new)))
-        block = max(256, BLOCK_ENTRIES // len(self.X))
-        for start in range(0, len(X_new), block):
-            rows = slice(start, start + block)
-            cross = kernel._checked(X_new[rows], self.X).T
-            before = kernel.diagonal(X_new[rows])
-            whitened = linalg.whiten(self.cholesky, cross)
-            mean[rows] = cross.T @ self.alpha
-            variance[rows] = before - np.einsum("ij,ij->j", whitened, whitened)
-            _require_valid(variance[rows], before)
-        return mean, np.maximum(variance, 0.0)  # rounding can dip below zero
+    def _predict(self, kernel: Kernel, X_new: Matrix) -> Prediction:
+        """The zero-mean part of f that `kernel` describes, by equation (6.9)."""
+
+        def moments(X_star: Matrix) -> tuple[Vector, Vector]:
+            K_star = kernel.matrix(X_star, self._observed(X_star)).T
+            whitened = linalg.whiten(self.cholesky, K_star)
+            prior_variance = kernel.diagonal(X_star)
+            mean = K_star.T @ self.alpha
+            variance = prior_variance - np.einsum("ij,ij->j", whitened, whitened)
+            _require_valid(variance, prior_variance)
+            return mean, np.maximum(variance, 0.0)  # rounding can dip below zero
+
+        return Prediction(*linalg.in_blocks(moments, X_new, len(self.X)))
+
+    def _observed(self, X_new: Matrix) -> Matrix:
+        # An empty list of observations says nothing about the number of columns.
+        return self.X if self.X.shape != (0, 1) else X_new[:0]
 
     def _inputs(self, X_new: ArrayLike) -> Matrix:
-        # An empty list of observations says nothing about the number of columns.
-        known = self.X if self.X.shape != (0, 1) else as_inputs(X_new, "X_new")
+        known = self.X if len(self.X) else self._observed(as_inputs(X_new, "X_new"))
         inputs = as_new_inputs(X_new, known, self.columns)
         self.prior.kernel.check_inputs(inputs, "X_new")
         return inputs

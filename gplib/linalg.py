@@ -1,11 +1,13 @@
-"""Factorising covariance matrices that are singular to within rounding.
+"""Factorisations, and the tricks that make them safe, quick and small.
 
 A smooth kernel on close points gives a matrix whose smallest eigenvalues are lost in
-rounding, so a plain Cholesky factorisation fails on it.
+rounding, so a plain Cholesky factorisation fails on it. Symmetric matrices are worked
+on in strips of their upper triangle, and no other module needs to know that.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +20,10 @@ from gplib._validation import Matrix, Vector
 RELATIVE_JITTERS = (0.0, *np.logspace(-14, -7, 8))
 ALLOWED_MISS = 1e-3  # as a share of the range of the observed values
 STRIP_ROWS = 48
+BLOCK_ENTRIES = 2**20  # 8 MB
+# The sum of a symmetric matrix is twice its upper triangle, less its diagonal.
+TIMES_COUNTED = 2 * np.tri(STRIP_ROWS).T - np.eye(STRIP_ROWS)
+BELOW_DIAGONAL = TIMES_COUNTED == 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,13 +75,57 @@ def jittered_cholesky(covariance: Matrix, jitter: float) -> Matrix:
     return _cholesky_in_place(padded)
 
 
-def upper_blocks(n: int) -> Iterator[tuple[slice, slice]]:
-    """Rows and columns of strips that cover the upper triangle of an n × n matrix.
+def symmetric(
+    entries: Callable[[Matrix, Matrix], Matrix], X: Matrix, plus_diagonal: Vector
+) -> Matrix:
+    """entries(X, X) + diag(plus_diagonal), for `solve`: 0 below the diagonal."""
+    matrix = np.zeros((len(X), len(X)))
+    for rows, columns in _upper_strips(len(X)):
+        matrix[rows, columns] = entries(X[rows], X[columns])
+        corner = matrix[rows, rows]
+        corner[BELOW_DIAGONAL[: len(corner), : len(corner)]] = 0
+    matrix.flat[:: len(X) + 1] += plus_diagonal
+    return matrix
 
-    That is half the work, in pieces small enough to stay in the processor's cache.
+
+def contract(
+    sums: Callable[[Matrix, Matrix, Matrix], list[Any]],
+    X: Matrix,
+    weights: Callable[[slice, slice], Matrix],
+) -> list[Any]:
+    """sums(X, X, W), each a sum of W ∘ a symmetric matrix, for a symmetric W.
+
+    `weights` gives a block of W, and need only be right on and above the diagonal.
     """
-    for start in range(0, n, STRIP_ROWS):
-        yield slice(start, start + STRIP_ROWS), slice(start, n)
+    strips = []
+    for rows, columns in _upper_strips(len(X)):
+        W = weights(rows, columns)
+        W[:, : len(W)] *= TIMES_COUNTED[: len(W), : len(W)] / 2
+        strips.append(sums(X[rows], X[columns], W))
+    return [2 * sum(parts) for parts in zip(*strips, strict=True)]
+
+
+def in_blocks(function: Callable[[Matrix], Any], X: Matrix, width: int) -> Matrix:
+    """function(X), for one that needs `width` numbers of memory for each row of X.
+
+    The last axis of its result runs over those rows.
+    """
+    size = max(256, BLOCK_ENTRIES // max(width, 1))
+    blocks = [function(X[i : i + size]) for i in range(0, max(len(X), 1), size)]
+    return np.concatenate(blocks, axis=-1)
+
+
+def weighted_squares(W: Matrix, X: Matrix, X2: Matrix, scale: Vector) -> Matrix:
+    """Σₖ Wᵢₖ (xᵢⱼ − x′ₖⱼ)² / scaleⱼ², for every row i and column j of X."""
+    Z, Z2, d = (X - X[:1]) / scale, (X2 - X[:1]) / scale, X.shape[1]
+    # Expanding the square leaves one matrix product for all the columns together.
+    moments = W @ np.hstack([np.ones((len(Z2), 1)), Z2, Z2**2])
+    totals, first, second = moments[:, :1], moments[:, 1 : d + 1], moments[:, d + 1 :]
+    sums: Matrix = totals * Z**2 - 2 * Z * first + second
+    # That is accurate unless a column spans thousands of times its scale.
+    for j in np.flatnonzero(np.abs(Z).max(axis=0) > 1e3):
+        sums[:, j] = np.sum(W * ((X[:, [j]] - X2[:, j]) / scale[j]) ** 2, axis=1)
+    return sums
 
 
 def inverse(factor: Matrix, overwrite: bool = False) -> Matrix:
@@ -91,16 +141,17 @@ def varies(values: Matrix) -> NDArray[np.bool_]:
 
 def whiten(factor: Matrix, values: Matrix) -> Matrix:
     """L⁻¹ values, by substitution: L is triangular, so no inverse is needed."""
+    if values.size == 0:
+        return values
     solved = solve_triangular(factor, values, lower=True, check_finite=False)
     return np.asarray(solved, dtype=np.float64)
 
 
 def log_density(factor: Matrix, whitened: Matrix) -> Vector:
-    """log N(r | 0, L Lᵀ) from L⁻¹ r, or from a column of it per r, equation (5.2)."""
-    log_determinant = 2 * np.log(np.diag(factor)).sum()
-    squared_distance = np.sum(whitened**2, axis=0)
-    constant = len(factor) * np.log(2 * np.pi)
-    return np.asarray(-0.5 * (squared_distance + log_determinant + constant))
+    """log N(r | 0, L Lᵀ) from L⁻¹ r, or a column of it per r: (5.2) and (6.12)."""
+    fit = -0.5 * np.sum(whitened**2, axis=0)
+    complexity = -np.log(np.diag(factor)).sum()  # −½ log |L Lᵀ|
+    return np.asarray(fit + complexity - len(factor) / 2 * np.log(2 * np.pi))
 
 
 def is_positive_semidefinite(covariance: Matrix) -> bool:
@@ -127,6 +178,15 @@ def square_root(covariance: Matrix) -> Matrix:
         values, vectors = np.linalg.eigh(covariance)
     root: Matrix = (vectors * np.sqrt(np.maximum(values, 0.0))) @ vectors.T
     return scale[:, None] * root
+
+
+def _upper_strips(n: int) -> Iterator[tuple[slice, slice]]:
+    """Rows and columns of strips that cover the upper triangle of an n × n matrix.
+
+    That is half the work, in pieces small enough to stay in the processor's cache.
+    """
+    for start in range(0, n, STRIP_ROWS):
+        yield slice(start, start + STRIP_ROWS), slice(start, n)
 
 
 def _smallest_eigenvalue(factor: Matrix) -> float:

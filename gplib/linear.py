@@ -143,7 +143,7 @@ class LinearPosterior:
     @property
     def weights(self) -> Gaussian:
         """The posterior distribution of the weights, equation (2.5)."""
-        return Gaussian._derived(self.mean, self.root @ self.root.T)
+        return Gaussian.unchecked(self.mean, self.root @ self.root.T)
 
     def predict_f(self, X_new: ArrayLike) -> Prediction:
         """The mean and variance of the function at each new row, equation (2.8)."""
@@ -169,7 +169,7 @@ class LinearPosterior:
         inputs = self._inputs(X_new)
         require_affordable(len(inputs), len(inputs), "X_new")
         spread = inputs @ self.root
-        return Gaussian._derived(inputs @ self.mean, spread @ spread.T)
+        return Gaussian.unchecked(inputs @ self.mean, spread @ spread.T)
 
     def sample(self, X_new: ArrayLike, n_samples: int = 1, rng: Seed = None) -> Matrix:
         """Draws of f, without noise, in shape (n_samples, m)."""

@@ -51,11 +51,16 @@ def test_constant_targets_give_that_constant(level):
     assert np.isfinite(y.std).all()
 
 
-def test_a_constant_column_is_ignored():
-    with_constant = fit(np.column_stack([x, np.full(15, 0.1)]), s)
-    got = with_constant.predict_f(np.column_stack([grid, np.full(30, 500.0)]))
+def test_a_constant_column_changes_nothing_until_it_changes():
+    posterior = fit(np.column_stack([x, np.full(15, 5.0)]), s)
+    same, other = (
+        posterior.predict_f(np.column_stack([grid, np.full(30, value)]))
+        for value in (5.0, 5000.0)
+    )
     expected = fit(x, s).predict_f(grid)
-    assert_allclose([got.mean, got.std], [expected.mean, expected.std], atol=1e-3)
+    assert_allclose([same.mean, same.std], [expected.mean, expected.std], atol=1e-6)
+    assert (other.std > 2 * same.std).all()
+    assert other.std.min() > s.std()
 
 
 def test_an_irrelevant_column_gets_a_long_lengthscale_and_names_are_kept():

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from gplib._validation import Vector
+from gplib._validation import Vector, show
 from gplib.bo.space import Point
-from gplib.kernel_algebra import show
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -1,15 +1,13 @@
 """The GP that stands in for the objective, on the unit cube."""
 
-import warnings
-
 import numpy as np
 
 from gplib._validation import Matrix, Vector
-from gplib.climbing import ConvergenceWarning
+from gplib.evidence.gradient import ExactEvidence
+from gplib.evidence.problem import Problem, target_variance
+from gplib.evidence.surface import LogNormal, Surface
 from gplib.gp import GP, Posterior
 from gplib.kernels import Matern
-from gplib.scales import target_variance
-from gplib.surface import LogNormal, Surface
 
 LENGTHSCALE_LOG_SD = 1.0
 
@@ -27,12 +25,13 @@ def fit_surrogate(X: Matrix, values: Vector, previous: GP | None) -> Posterior:
         "noise_variance": LogNormal(1e-6 * variance, 4.0),  # low, unless data says not
     }
     prior = GP(Matern(lengthscale, variance, nu=2.5), 0.01 * variance, y.mean())
-    surface = Surface(prior, X, y, (), hyperprior)
+    problem = Problem(prior, X, y, free=tuple(prior.hyperparameters))
+    surface = Surface(ExactEvidence(X, y), problem, hyperprior)
     # The last fit is a good start, but may be a trap left over from fewer data.
-    starts = [surface.given, *([surface.point(previous)] if previous else [])]
+    starts = [prior, previous] if previous else [prior]
     # A fit that is nearly the best serves as well, and the next one goes on from it.
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        return surface.summit(starts, max_evaluations=100).condition(X, y)
+    best = surface.summit(starts, max_evaluations=100)
+    return surface.model(best.point).condition(X, y)
 
 
 def with_pending(posterior: Posterior, pending: Matrix) -> Posterior:

@@ -24,7 +24,7 @@ from gplib.course.checks.exercise import (
 )
 from gplib.kernels import Matern
 
-REGRESSION = ("gplib.gp", "gplib.gaussian", *KERNELS)
+REGRESSION = ("gplib.gp", "gplib.gaussian", "gplib.prediction", *KERNELS)
 
 
 def _average(outcome: Callable[[Matrix], Matrix]) -> Vector:

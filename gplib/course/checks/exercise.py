@@ -11,7 +11,7 @@ import numpy as np
 Inputs: TypeAlias = dict[str, Any]
 Formula: TypeAlias = Callable[..., Any]  # from a trial's inputs, by name, to a result
 
-KERNELS = ("gplib.kernels", "gplib.kernel_algebra")
+KERNELS = ("gplib.kernels",)
 ALL_OF_GPLIB = ("gplib",)
 # Whole models and kernels. Helpers, such as a distance or an RMSE, are not among them.
 SKLEARN_MODELS = (

@@ -9,7 +9,7 @@ from scipy.optimize import Bounds, minimize
 
 from gplib._validation import Vector
 
-Objective: TypeAlias = Callable[[Vector], tuple[float, Vector]]
+Height: TypeAlias = Callable[[Vector], tuple[float, Vector]]
 
 FLAT = 0.05  # a slope below this, in nats per unit, counts as a summit
 NEGLIGIBLE = 1e-6  # nats
@@ -29,7 +29,7 @@ class Summit:
 
 
 def climb(
-    objective: Objective,
+    objective: Height,
     start: Vector,
     limits: tuple[Vector, Vector],
     max_evaluations: int,
@@ -38,7 +38,7 @@ def climb(
     bounds = Bounds(*limits)
     point, (value, gradient) = start, objective(start)
     if value == -np.inf:
-        return Summit(start, value, "its start cannot be evaluated")
+        return Summit(start, value)  # conditioning there will say why
     evaluations, blocked = 1, False
 
     def downhill(trial: Vector) -> tuple[float, Vector]:

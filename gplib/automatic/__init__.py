@@ -1,0 +1,5 @@
+"""Models that make every choice for you."""
+
+from gplib.automatic.fitting import fit
+
+__all__ = ["fit"]

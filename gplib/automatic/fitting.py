@@ -1,0 +1,105 @@
+"""`fit`: a sensible GP for any table of numbers, with no choices to make."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gplib._progress import progress_bar
+from gplib._validation import Vector, as_vector, require_rows
+from gplib.automatic import hierarchy
+from gplib.automatic.newton import Fit, climb, examine
+from gplib.evidence.problem import Problem
+from gplib.evidence.starts import finer_starts, ladder, peaks_of, pilot, scan
+from gplib.gp import GP, Posterior
+from gplib.kernels import Matern
+from gplib.kernels.roles import spreads
+
+FREE = ("matern.lengthscale", "matern.variance", "noise_variance")
+
+
+def fit(X: ArrayLike, y: ArrayLike) -> Posterior:
+    """Learn a Matérn-5/2 kernel and the noise, around the average of y.
+
+    Each input has its own length-scale. They differ, beyond the spreads of the inputs,
+    only as far as the data call for it. A row that copies another counts once. The
+    result is in the data's own units, and is the same fit in any units.
+
+    Examples
+    --------
+    >>> x = np.linspace(0, 1, 15)
+    >>> posterior = fit(1.7e9 + 1e7 * x, 300 + np.sin(6 * x))
+    >>> posterior.predict_f([1.7e9 + 2.5e6]).mean.round(2)
+    array([301.])
+    """
+    require_rows(as_vector(y, "y"), 3, "fit")
+    problem = Problem.of(GP(Matern()), X, y)
+    inputs, mean, spread = problem.X, problem.y.mean(), spreads(problem.X)
+    varies = spread > 0 if spread.any() else np.ones(len(spread), dtype=bool)
+    # An input that never varied is taken to be a usual one, whose spread is its size.
+    spread = np.where(spread > 0, spread, np.abs(inputs[0]) + (inputs[0] == 0))
+    Z = ((inputs - np.median(inputs, axis=0)) / spread)[:, varies]
+    t = (problem.y - mean) / np.sqrt(problem.variance)
+    with progress_bar("Maximising the evidence", "steps") as bar:
+        start = GP(Matern(np.ones(Z.shape[1])))
+        best = _choose(*_shared_and_own(Problem(start, Z, t, FREE), bar.update))
+
+    learned, variance, noise, _ = best.model.hyperparameters.values()
+    lengthscale = np.full(len(spread), np.median(learned))
+    lengthscale[varies] = learned
+    scale = problem.variance * best.optimism  # this widens the bands, and moves no mean
+    kernel = Matern(lengthscale * spread, scale * float(variance), nu=2.5)
+    return problem.posterior(GP(kernel, scale * noise, mean))
+
+
+def _shared_and_own(problem: Problem, tick: Callable[[], object]) -> tuple[Fit, Fit]:
+    """The best fit with a shared length-scale, and the best with one for each input."""
+    X, y, d = problem.X, problem.y, problem.X.shape[1]
+
+    def look(point: Vector) -> Fit | None:
+        tick()
+        return examine(point, X, y)
+
+    def start_at(point: Vector) -> Fit:
+        while not (found := look(point)):  # with enough noise, any model can be solved
+            point = point + (np.arange(len(point)) == 1)
+        return found
+
+    def best_from(points: list[Vector], *rivals: Fit) -> Fit:
+        ends = [climb(start_at(point), look) for point in points]
+        return max([*rivals, *ends], key=Fit.height)
+
+    if (fewer := pilot(problem)) is not problem:
+        shared, own = _shared_and_own(fewer, tick)
+        shared = best_from([shared.point])
+        return shared, best_from([own.point]) if d > 1 else shared
+
+    shared = best_from(_scanned(problem))
+    if d == 1:
+        return shared, shared
+    # Two steps under a wide hyperprior let the inputs that matter break away.
+    loose = climb(
+        start_at(np.append(shared.point, np.zeros(d))), look, 2.0, max_steps=2
+    )
+    own = climb(loose, look)
+    if finer := finer_starts(problem, own.model):
+        own = best_from([hierarchy.point_of(model, True) for model in finer], own)
+    return shared, own
+
+
+def _scanned(problem: Problem) -> list[Vector]:
+    """Points with a shared length-scale, at the peaks of a scan along it."""
+    rungs = ladder(problem.X, np.ones(problem.X.shape[1]))
+    found = []
+    for start in scan(problem, (GP(Matern(rung)) for rung in rungs)):
+        point = hierarchy.point_of(start.model, False)
+        prior = hierarchy.log_hyperprior(point, hierarchy.DEPARTURE)[0]
+        found.append(replace(start, score=start.score + prior))
+    return [hierarchy.point_of(start.model, False) for start in peaks_of(found)[:3]]
+
+
+def _choose(shared: Fit, own: Fit) -> Fit:
+    """Separate length-scales must cut the error on new rows by one standard error."""
+    gain = shared.optimism * shared.residuals**2 - own.optimism * own.residuals**2
+    return own if gain.mean() > gain.std() / np.sqrt(len(gain)) else shared

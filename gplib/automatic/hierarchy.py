@@ -1,0 +1,68 @@
+"""The hyperprior of `fit`, equation (8.14), for standardised inputs and targets.
+
+A point holds the logs of the signal, the noise and a length-scale that inputs share.
+It may go on with each input's departure from that length-scale, also as a log.
+"""
+
+import numpy as np
+
+from gplib._validation import Matrix, Vector
+from gplib.gp import GP
+from gplib.kernels import Matern
+
+CENTRES = np.log([0.7, 0.3, 4.0])
+WIDTHS = np.array([2.0, 2.0, 1.0])
+DEPARTURE = 0.5
+DEGREES = 4  # of Student's t, whose heavy tails give way when the data insist
+LEAST_NOISE = 1e-13  # as a share of K's trace, whose last digits are rounding error
+
+
+def log_hyperprior(point: Vector, departure: float) -> tuple[float, Vector, Vector]:
+    """Its value and gradient, and the sds of a Gaussian that would pull as hard."""
+    n_departures = len(point) - 3
+    offset = point - np.append(CENTRES, np.zeros(n_departures))
+    width = np.append(WIDTHS, np.full(n_departures, departure))
+    value = -(DEGREES + 1) / 2 * np.log1p((offset / width) ** 2 / DEGREES).sum()
+    variance = (DEGREES * width**2 + offset**2) / (DEGREES + 1)
+    return float(value), -offset / variance, np.sqrt(variance)
+
+
+def model_at(point: Vector, shape: tuple[int, ...]) -> GP:
+    """The GP at a point, for inputs of this shape."""
+    lengthscale = _lengthscales(point, shape[1])
+    variance = np.exp(point[0]) / _visible_share(lengthscale)
+    noise = np.exp(point[1]) + LEAST_NOISE * shape[0] * variance
+    return GP(Matern(lengthscale, variance, nu=2.5), noise)
+
+
+def point_of(model: GP, with_departures: bool) -> Vector:
+    """The point of a model like those of `model_at`."""
+    lengthscale, variance, noise, _ = model.hyperparameters.values()
+    logs = np.log(lengthscale / np.sqrt(np.size(lengthscale)))
+    signal, shared = variance * _visible_share(np.asarray(lengthscale)), np.median(logs)
+    point = np.array([np.log(signal), np.log(noise), shared])
+    return np.append(point, logs - shared) if with_departures else point
+
+
+def by_point(slopes: Matrix, point: Vector, model: GP) -> Matrix:
+    """The chain rule, for rows of slopes by the logs of the ℓⱼ, σ_f² and σ_n²."""
+    lengthscale = _lengthscales(point, slopes.shape[1] - 2)
+    by_noise = slopes[:, -1] * np.exp(point[1]) / model.noise_variance
+    by_signal = slopes[:, -2] + slopes[:, -1] - by_noise
+    # At a given signal, a longer length-scale needs a larger variance.
+    reach = np.sum(lengthscale**-2)
+    growth = 2 * lengthscale**-2 / (reach * (1 + reach))
+    by_input = slopes[:, :-2] + np.outer(by_signal, growth)
+    every = np.column_stack([by_signal, by_noise, by_input.sum(axis=1), by_input])
+    return every[:, : len(point)]
+
+
+def _lengthscales(point: Vector, d: int) -> Vector:
+    departures = point[3:] if len(point) > 3 else np.zeros(d)
+    return np.asarray(np.sqrt(d) * np.exp(point[2] + departures))
+
+
+def _visible_share(lengthscale: Vector) -> float:
+    """About the share of σ_f² that shows in the data: little, if f is a long wave."""
+    reach = float(np.sum(lengthscale**-2))
+    return reach / (1 + reach)

@@ -1,0 +1,13 @@
+"""Empirical Bayes: the evidence of a GP, its gradient and its maximum (chapter 8)."""
+
+from gplib.evidence.gradient import log_evidence_and_gradient
+from gplib.evidence.maximize import maximize_evidence
+from gplib.evidence.optimiser import ConvergenceWarning
+from gplib.evidence.surface import LogNormal
+
+__all__ = [
+    "ConvergenceWarning",
+    "LogNormal",
+    "log_evidence_and_gradient",
+    "maximize_evidence",
+]

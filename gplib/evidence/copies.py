@@ -1,0 +1,51 @@
+"""Telling a row that was entered twice from a measurement that was made twice.
+
+Two rows that agree in x and in y seem to prove that there is no noise: the evidence
+grows without limit as the noise shrinks. But true replicates agree too, now and then,
+if y was rounded or often takes one value.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gplib._validation import Matrix, Vector
+
+Indices = NDArray[np.intp]
+
+
+def find_copies(X: Matrix, y: Vector) -> tuple[Indices, Indices]:
+    """The rows to keep, and for every row how many times over it was entered."""
+    every_row, once = np.arange(len(y)), np.ones(len(y), dtype=np.intp)
+    place, row = _labels(X), _labels(np.column_stack([X, y]))
+    if row.max() + 1 == len(y) or _ties_are_chance(place, row, y):
+        return every_row, once
+    # Only a factor common to all the values at an input goes, so their average stays.
+    counts, common = np.bincount(row)[row], np.zeros(len(y), dtype=np.intp)
+    np.gcd.at(common, place, counts)
+    order = np.argsort(row, kind="stable")
+    earlier = np.empty_like(row)  # how many equal rows come before each
+    earlier[order] = every_row - np.searchsorted(row[order], row[order])
+    return np.flatnonzero(earlier < counts // common[place]), common[place]
+
+
+def _ties_are_chance(place: Indices, row: Indices, y: Vector) -> bool:
+    """Whether rows with one input agree no more often than replicates would."""
+    order = np.lexsort((y, place))
+    gaps = np.diff(y[order])[np.diff(place[order]) == 0]
+    if not gaps.any():
+        return False  # nothing shows that any input was measured twice
+    # Replicates that differ by about m rounding steps agree at most once in m.
+    by_rounding = np.diff(np.unique(y)).min() / gaps[gaps > 0].mean()
+    by_habit = np.unique(y, return_counts=True)[1].max() / len(y)  # many zeros, say
+    return bool(_pairs(row) / _pairs(place) <= by_rounding + by_habit)
+
+
+def _labels(rows: Matrix) -> Indices:
+    """The same number for equal rows."""
+    seen: dict[bytes, int] = {}
+    return np.array([seen.setdefault(r.tobytes(), len(seen)) for r in rows + 0.0])
+
+
+def _pairs(labels: Indices) -> int:
+    counts = np.bincount(labels)
+    return int(counts @ (counts - 1)) // 2

@@ -1,0 +1,93 @@
+"""Hyperparameters of the right size for the data, whatever its units."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from gplib._validation import Matrix
+from gplib.evidence.problem import Problem
+from gplib.gp import GP
+from gplib.kernels import Kernel
+from gplib.kernels.roles import AMPLITUDE, Value
+
+
+def typical_model(problem: Problem) -> GP:
+    """The prior, with each free hyperparameter at a size typical of the data."""
+    given = problem.prior.hyperparameters
+    roles = problem.roles.items()
+    return sized(problem, {k: role.typical(X, given[k]) for k, (role, X) in roles})
+
+
+def sized(problem: Problem, shapes: Mapping[str, Value]) -> GP:
+    """The prior with these values, and with its variances and mean set from y.
+
+    The terms of the kernel share the variance of y equally, and noise adds a tenth.
+    """
+    prior = problem.prior.with_hyperparameters(shapes)
+    X = problem.X[:: len(problem.X) // 32 + 1]
+    terms = prior.kernel.summands
+    share, about_mean = problem.variance / len(terms), "mean" in problem.free
+    values: dict[str, Value] = {
+        "mean": float(problem.y.mean()),
+        "noise_variance": 0.1 * problem.variance,
+    }
+    for term, names in zip(terms, amplitudes(problem), strict=True):
+        # Start every single kernel at a variance of 1 on the inputs that it sees.
+        term = term.with_hyperparameters(dict.fromkeys(names, 1.0))
+        seen = dict(zip(term.members, term.inputs_of_members(X), strict=True))
+        unit = {}
+        for own in names:
+            member = own.rpartition(".")[0]
+            unit[own] = 1 / (term.members[member].diagonal(seen[member]).mean() or 1.0)
+        term = term.with_hyperparameters(unit)
+        factor = (share / _variance(term, X, about_mean)) ** _exponent(term, names, X)
+        values |= {names[own]: factor * unit[own] for own in names}
+    return prior.with_hyperparameters(
+        {k: values[k] for k in problem.free if k in values}
+    )
+
+
+def exponents(problem: Problem, model: GP) -> dict[str, float] | None:
+    """Multiply each of these by c to its exponent, and K_y is multiplied by c.
+
+    That cannot be done if the size of the noise, or of some term, is fixed.
+    """
+    groups, X = amplitudes(problem), problem.X[:32]
+    if "noise_variance" not in problem.free or not all(groups):
+        return None
+    found = {"noise_variance": 1.0}
+    for term, names in zip(model.kernel.summands, groups, strict=True):
+        found |= dict.fromkeys(names.values(), _exponent(term, names, X))
+    return found
+
+
+def amplitudes(problem: Problem) -> list[dict[str, str]]:
+    """Each term's free variances, from its own name for one to the whole kernel's."""
+    kernel = problem.prior.kernel
+    names = iter(kernel.roles)
+    pairs = [{own: next(names) for own in term.roles} for term in kernel.summands]
+    wanted = [name for name, (role, _) in problem.roles.items() if role is AMPLITUDE]
+    return [
+        {own: name for own, name in term.items() if name in wanted} for term in pairs
+    ]
+
+
+def _exponent(term: Kernel, names: Mapping[str, str], X: Matrix) -> float:
+    """1/k, if the term is a product of k of these variances."""
+    if len(names) < 2:
+        return 1.0
+    doubled = term.with_hyperparameters({k: 2 * term.hyperparameters[k] for k in names})
+    before, after = (each.diagonal(X).sum() or 1.0 for each in (term, doubled))
+    return 1 / max(float(np.log2(after / before)), 1.0)
+
+
+def _variance(term: Kernel, X: Matrix, about_mean: bool) -> float:
+    """How far a draw strays over X: from its own average, if the mean is learned.
+
+    On calendar years a line through the origin is huge, yet changes little.
+    """
+    K = term.covariance(X, X)
+    whole = float(np.trace(K)) / len(K)
+    moving = whole - float(K.mean()) * about_mean
+    size = moving if moving > 1e-13 * whole else whole
+    return size if 0 < size < np.inf else 1.0

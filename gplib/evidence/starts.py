@@ -1,0 +1,172 @@
+"""Where to start climbing: a scan from smooth explanations to rough ones."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from gplib import linalg
+from gplib._validation import Matrix, Vector
+from gplib.evidence.gradient import solve_if_possible
+from gplib.evidence.problem import Problem
+from gplib.evidence.sizes import exponents, sized, typical_model
+from gplib.gp import GP
+from gplib.kernels.roles import DISTANCE, UNDECLARED, Value, typical_distance
+
+NOISE_SHARES = (0.5, 0.02, 2e-4)  # of the variance of y
+MAX_RUNGS = 20
+PILOT_ROWS = 800  # a scan of more would cost more than the climbs that follow
+
+
+@dataclass(frozen=True, eq=False)
+class Start:
+    """A model, and its log evidence."""
+
+    model: GP
+    score: float
+
+
+def starts(problem: Problem, count: int) -> list[GP]:
+    """The `count` most promising starts, with different peaks before their slopes."""
+    if count == 0 or not problem.free:
+        return []
+    problem, given = pilot(problem), problem.prior.hyperparameters
+    typical = typical_model(problem).hyperparameters
+    shapes = {name: typical[name] for name in problem.roles}
+    # A kernel may measure distance in its own way, so try the given values too.
+    found = scan(problem, [sized(problem, {}), sized(problem, shapes)])
+    peaks = [max(found, key=lambda start: start.score)]
+    # A hyperparameter that does not say what it is for may be a distance, or may not.
+    present = {role for role, _ in problem.roles.values()}
+    for kinds in [
+        {DISTANCE, role} for role in (DISTANCE, UNDECLARED) if role in present
+    ]:
+        seen = {k: X for k, (role, X) in problem.roles.items() if role in kinds}
+        ladders = {name: ladder(X, given[name]) for name, X in seen.items()}
+        rungs = scan(problem, (sized(problem, shapes | r) for r in _together(ladders)))
+        peaks, found = peaks + peaks_of(rungs), found + rungs
+    peaks.sort(key=lambda start: -start.score)
+    peaks[0:1] = dict.fromkeys([_one_by_one(problem, peaks[0]), peaks[0]])
+    ranked = dict.fromkeys(peaks + sorted(found, key=lambda start: -start.score))
+    return [start.model for start in ranked][:count]
+
+
+def finer_starts(problem: Problem, model: GP) -> list[GP]:
+    """A start with one input's length-scale much shorter, if the residuals ask for it.
+
+    Seasons along one input of several are too fine for a scan of all together to see.
+    """
+    X, (n, d), values = problem.X, problem.X.shape, model.hyperparameters
+    each = [
+        name
+        for name, (role, seen) in problem.roles.items()
+        if role is DISTANCE and seen is X and np.size(values[name]) == d > 1
+    ]
+    if not each or not (solution := solve_if_possible(model, X, problem.y)):
+        return []
+    # α is in proportion to the residuals. Do neighbours along an input share a sign?
+    signs = np.sign(solution.alpha - np.median(solution.alpha))
+    along = signs[np.argsort(X, axis=0, kind="stable")]
+    is_step = np.diff(np.sort(X, axis=0), axis=0) > 0
+    agreement = np.sum(along[1:] * along[:-1] * is_step, axis=0) / np.sqrt(n)
+    j = np.argmax(agreement)
+    if agreement[j] < 1.5 + np.sqrt(2 * np.log(d)):  # the luckiest of d does that
+        return []
+    name, problem = each[-1], pilot(replace(problem, prior=model))
+    rungs = [
+        np.where(np.arange(d) == j, r, values[name]) for r in ladder(X[:, [j]], 1.0)
+    ]
+    found = scan(problem, (sized(problem, {name: rung}) for rung in rungs))
+    return [start.model for start in peaks_of(found)[:2]]
+
+
+def ladder(X: Matrix, given: Value) -> list[Value]:
+    """Length-scales, halving from twice the inputs' spread to twice a usual gap."""
+    typical = typical_distance(X, given)
+    per_input = np.shape(typical) == X.shape[1:]
+    Z = (X - X[0]) / (typical if per_input else np.mean(typical))
+    distances = cdist(Z[:: len(Z) // 200 + 1], Z)
+    gap = min(np.median(np.where(distances > 0, distances, 1).min(axis=1)), 0.25)
+    n_rungs = min(1 + round(-np.log2(gap)), MAX_RUNGS)
+    return [typical * shrink for shrink in np.geomspace(2, 2 * gap, n_rungs)]
+
+
+def scan(problem: Problem, models: Iterable[GP]) -> list[Start]:
+    """Each model at its best, of a few amounts of noise."""
+    found = []
+    for model in models:
+        noises: list[dict[str, float]] = [{}]
+        if "noise_variance" in problem.free:
+            noises = [{"noise_variance": s * problem.variance} for s in NOISE_SHARES]
+        tried = [_tuned(problem, model, noise) for noise in noises]
+        score, changes = max(tried, key=lambda pair: pair[0])
+        found.append(Start(model.with_hyperparameters(changes), score))
+    return found
+
+
+def peaks_of(rungs: list[Start]) -> list[Start]:
+    """The starts that beat both their neighbours, best first."""
+    scores = np.round([-np.inf, *(rung.score for rung in rungs), -np.inf], 6)
+    is_peak = (scores[1:-1] > scores[:-2]) & (scores[1:-1] >= scores[2:])
+    return sorted((rungs[i] for i in np.flatnonzero(is_peak)), key=lambda s: -s.score)
+
+
+def pilot(problem: Problem) -> Problem:
+    """A problem with fewer rows, if it has very many.
+
+    Half are scattered, to show the broad shape. Half are in clumps, to show the detail.
+    """
+    X, y = problem.X, problem.y
+    if len(y) <= 1.25 * PILOT_ROWS or np.ndim(problem.prior.noise_variance):
+        return problem
+    scattered = np.random.default_rng(0).permutation(len(y))[: PILOT_ROWS // 2]
+    Z = (X - X[0]) / typical_distance(X, np.ones(X.shape[1]))
+    nearest = np.argsort(cdist(Z[scattered[:8]], Z).round(9), axis=1, kind="stable")
+    rows = np.union1d(scattered, nearest[:, : PILOT_ROWS // 16])
+    return Problem(problem.prior, X[rows], y[rows], problem.free)
+
+
+def _tuned(
+    problem: Problem, model: GP, noise: dict[str, float]
+) -> tuple[float, dict[str, Value]]:
+    """The best mean and overall size, for which there are formulas, and their score."""
+    model, n = model.with_hyperparameters(noise), len(problem.y)
+    if not (solution := solve_if_possible(model, problem.X, problem.y)):
+        return -np.inf, {}
+    values, changes = model.hyperparameters, dict[str, Value](noise)
+    residual: Vector = solution.cholesky.T @ solution.alpha  # whitened
+    score = solution.log_density + residual @ residual / 2  # without the fit term
+    if "mean" in problem.free:
+        ones = linalg.whiten(solution.cholesky, np.ones(n))
+        shift = ones @ residual / (ones @ ones)
+        changes["mean"], residual = values["mean"] + shift, residual - shift * ones
+    scale = 1.0
+    if powers := exponents(problem, model):
+        scale = max(float(residual @ residual) / n, 1e-8)
+        changes |= {name: values[name] * scale**p for name, p in powers.items()}
+    return score - residual @ residual / (2 * scale) - n / 2 * np.log(scale), changes
+
+
+def _together(ladders: dict[str, list[Value]]) -> list[dict[str, Value]]:
+    """Rungs for several distances at once. Two that started alike would stay alike."""
+    n_rungs = max(map(len, ladders.values()))
+    return [
+        {
+            name: rungs[i * len(rungs) // n_rungs] * 0.4**k
+            for k, (name, rungs) in enumerate(ladders.items())
+        }
+        for i in range(n_rungs)
+    ]
+
+
+def _one_by_one(problem: Problem, best: Start) -> Start:
+    """Improve a start by moving each place, and each of several distances, alone."""
+    several = sum(role is DISTANCE for role, _ in problem.roles.values()) > 1
+    for name, (role, X) in problem.roles.items():
+        now = {key: best.model.hyperparameters[key] for key in problem.roles}
+        is_distance = several and role is DISTANCE
+        values = ladder(X, now[name]) if is_distance else role.candidates(X)
+        found = scan(problem, (sized(problem, now | {name: v}) for v in values))
+        best = max([best, *found], key=lambda start: start.score)
+    return best

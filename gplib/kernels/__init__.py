@@ -1,0 +1,30 @@
+"""The covariance functions of chapter 7. Combine them with + and *.
+
+Wherever there is a `lengthscale` it is one number, or one per input: automatic
+relevance determination (ARD). `variance` multiplies the whole kernel.
+"""
+
+from gplib.kernels.algebra import Constant, Product, Sum
+from gplib.kernels.base import Kernel
+from gplib.kernels.dot_product import Brownian, Linear, Polynomial
+from gplib.kernels.roles import Amplitude, Distance, Place, Signed
+from gplib.kernels.stationary import RBF, Matern, Periodic, RationalQuadratic, White
+
+__all__ = [
+    "RBF",
+    "Amplitude",
+    "Brownian",
+    "Constant",
+    "Distance",
+    "Kernel",
+    "Linear",
+    "Matern",
+    "Periodic",
+    "Place",
+    "Polynomial",
+    "Product",
+    "RationalQuadratic",
+    "Signed",
+    "Sum",
+    "White",
+]

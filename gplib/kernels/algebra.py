@@ -1,0 +1,105 @@
+"""Sums and products of kernels, and of kernels and numbers."""
+
+from abc import abstractmethod
+from collections.abc import Hashable
+from functools import reduce
+from numbers import Real
+from typing import ClassVar, Self
+
+import numpy as np
+
+from gplib._validation import Matrix, Vector
+from gplib.kernels.base import Kernel, as_kernel
+from gplib.kernels.roles import Amplitude, Value
+
+
+class FixedShape(Kernel):
+    """A kernel whose only hyperparameter is its variance."""
+
+    variance: Amplitude = 1.0
+
+    @abstractmethod
+    def shape(self, X: Matrix, X2: Matrix) -> Matrix:
+        """The covariances when the variance is 1."""
+
+    def covariance(self, X: Matrix, X2: Matrix) -> Matrix:
+        return self.variance * self.shape(X, X2)
+
+    def gradient(self, X: Matrix, X2: Matrix, A: Matrix) -> dict[str, Value]:
+        return self.named_slopes(variance=self.variance * np.vdot(A, self.shape(X, X2)))
+
+
+class Constant(FixedShape):
+    """k = variance, equation (7.3): every draw is a horizontal line."""
+
+    def shape(self, X: Matrix, X2: Matrix) -> Matrix:
+        return np.ones((len(X), len(X2)))
+
+
+class Combination(Kernel):
+    """Kernels joined by one operation, entry by entry."""
+
+    parts: tuple[Kernel, ...]
+    is_glue = True
+    operation: ClassVar[np.ufunc]
+
+    @classmethod
+    def of(cls, *operands: Kernel | float) -> Self:
+        """Join kernels into one flat combination. A number stands for a `Constant`."""
+        parts: list[Kernel] = []
+        for operand in operands:
+            if isinstance(operand, cls):
+                parts.extend(operand.parts)
+            else:
+                is_number = isinstance(operand, Real)
+                parts.append(as_kernel(Constant(operand) if is_number else operand))  # type: ignore[arg-type]
+        return cls(tuple(parts))
+
+    def covariance(self, X: Matrix, X2: Matrix) -> Matrix:
+        return reduce(self.operation, (part.matrix(X, X2) for part in self.parts))
+
+    def diagonal(self, X: Matrix) -> Vector:
+        return reduce(self.operation, (part.diagonal(X) for part in self.parts))
+
+    def check_inputs(self, X: Matrix, name: str) -> None:
+        for part in self.parts:
+            part.check_inputs(X, name)
+
+
+class Sum(Combination):
+    """k₁ + k₂: the kernel of the sum of independent functions, equation (7.10)."""
+
+    operation = np.add
+
+    def gradient(self, X: Matrix, X2: Matrix, A: Matrix) -> dict[str, Value]:
+        slopes = (slope for part in self.parts for slope in part.slopes(X, X2, A))
+        return dict(zip(self.roles, slopes, strict=True))
+
+    @property
+    def summands(self) -> tuple[Kernel, ...]:
+        return self.parts
+
+    def on(self, *columns: Hashable) -> Kernel:
+        return Sum.of(*(part.on(*columns) for part in self.parts))  # keeps its terms
+
+    def __repr__(self) -> str:
+        return " + ".join(map(repr, self.parts))
+
+
+class Product(Combination):
+    """k₁ k₂: inputs are alike when both kernels say so, equation (7.11)."""
+
+    operation = np.multiply
+
+    def gradient(self, X: Matrix, X2: Matrix, A: Matrix) -> dict[str, Value]:
+        slopes = []
+        for i, part in enumerate(self.parts):
+            # The product rule: the other factors only reweight A.
+            others = (p.covariance(X, X2) for j, p in enumerate(self.parts) if j != i)
+            slopes += part.slopes(X, X2, reduce(np.multiply, others, A))
+        return dict(zip(self.roles, slopes, strict=True))
+
+    def __repr__(self) -> str:
+        return " * ".join(
+            f"({p})" if isinstance(p, Sum) else f"{p}" for p in self.parts
+        )

@@ -1,0 +1,58 @@
+"""Kernels that depend on where the origin is: dot products of features."""
+
+import numpy as np
+
+from gplib._validation import Matrix, as_count, as_number
+from gplib.kernels.algebra import FixedShape
+from gplib.kernels.base import Kernel
+from gplib.kernels.roles import Amplitude, Value
+
+
+class Linear(FixedShape):
+    """k = variance × xᵀx′, equation (7.4): every draw is a line through the origin."""
+
+    def shape(self, X: Matrix, X2: Matrix) -> Matrix:
+        return X @ X2.T
+
+
+class Brownian(FixedShape):
+    """k = variance × min(x, x′), equation (7.7): a random walk that starts at x = 0."""
+
+    def shape(self, X: Matrix, X2: Matrix) -> Matrix:
+        return np.minimum(X, X2.T)
+
+    def check_inputs(self, X: Matrix, name: str) -> None:
+        if X.shape[1] != 1:
+            raise ValueError(
+                f"{name} has {X.shape[1]} columns. Give Brownian one column, the time."
+            )
+        if (X < 0).any():
+            row = np.argmax(X < 0)
+            raise ValueError(
+                f"{name} is {X[row, 0]:g} in row {row}, but Brownian starts at 0. "
+                "Shift the inputs so that none is negative."
+            )
+
+
+class Polynomial(Kernel):
+    """k = variance × (xᵀx′ + offset)^degree, equation (4.12): draws are polynomials."""
+
+    degree: int = 2
+    offset: float = 1.0
+    variance: Amplitude = 1.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        as_count(self.degree, "degree", minimum=1)
+        as_number(self.offset, "offset")
+
+    def covariance(self, X: Matrix, X2: Matrix) -> Matrix:
+        products: Matrix = X @ X2.T
+        return self.variance * (products + self.offset) ** self.degree
+
+    def gradient(self, X: Matrix, X2: Matrix, A: Matrix) -> dict[str, Value]:
+        base = X @ X2.T + self.offset
+        W = self.variance * A * base ** (self.degree - 1)
+        return self.named_slopes(
+            offset=self.degree * self.offset * W.sum(), variance=np.vdot(W, base)
+        )

@@ -1,0 +1,97 @@
+"""What a hyperparameter is for, and so what size suits the data.
+
+A kernel declares it in the field's annotation, as in `location: Place`.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, TypeAlias
+
+import numpy as np
+
+from gplib import linalg
+from gplib._validation import Matrix, Vector, as_number, as_positive
+
+Value: TypeAlias = float | Vector
+PerInput: TypeAlias = float | Sequence[float] | Vector
+Rule: TypeAlias = Callable[[Matrix, Value], Value]  # from inputs and the given value
+
+
+@dataclass(frozen=True, eq=False)
+class Role:
+    """A hyperparameter is positive, and learned as a logarithm, unless it has a `unit`.
+
+    Attributes
+    ----------
+    typical
+        A value of the right size for the inputs.
+    unit
+        For a signed hyperparameter, the size of a large change in it.
+    candidates
+        Values to try in turn, if the evidence has many peaks along it.
+    """
+
+    typical: Rule = lambda X, given: given
+    unit: Rule | None = None
+    candidates: Callable[[Matrix], Vector] = lambda X: np.empty(0)
+    may_be_zero: bool = False
+
+    def checked(self, given: object, name: str) -> Value:
+        """`given` as numbers, if a hyperparameter with this role can take it."""
+        if self.unit:
+            return as_number(given, name)
+        value = as_positive(given, name, allow_zero=self.may_be_zero)
+        return as_number(value, name) if self is AMPLITUDE else value
+
+
+def spreads(X: Matrix) -> Vector:
+    """The sd of each column, as far as a few distant values do not dominate it."""
+    sd, ordered = X.std(axis=0) * linalg.varies(X), np.sort(X, axis=0)
+    # The middle half of the distinct values: ties must not shrink it to nothing.
+    rank = np.cumsum(np.diff(ordered, axis=0, prepend=-np.inf) > 0, axis=0)
+    low, high = (np.argmax(rank > share * rank[-1], axis=0) for share in (0.25, 0.75))
+    columns = np.arange(X.shape[1])
+    middle: Vector = ordered[high, columns] - ordered[low, columns]
+    return np.asarray(np.minimum(sd, 3 * middle))
+
+
+def typical_distance(X: Matrix, given: Value) -> Value:
+    """About the distance between two inputs. A constant input keeps what is given."""
+    spread = spreads(X)
+    if np.shape(given) == spread.shape:
+        return np.where(spread > 0, spread * np.sqrt(np.count_nonzero(spread)), given)
+    return np.linalg.norm(spread) * np.ones_like(given) if spread.any() else given
+
+
+UNDECLARED = Role()  # the starts try it as given, and also as a distance
+AS_GIVEN = Role()
+AMPLITUDE = Role(lambda X, given: 1.0, may_be_zero=True)  # the targets set its size
+DISTANCE = Role(typical_distance)
+RATIO = Role(lambda X, given: np.ones_like(given))
+SQUARE = Role(lambda X, given: np.mean(np.sum(X**2, axis=1)) or 1.0, may_be_zero=True)
+SIGNED = Role(unit=lambda X, given: float(np.abs(given)) or 1.0)
+PLACE = Role(
+    typical=lambda X, given: float(np.median(X[:, 0])),
+    unit=lambda X, given: float(X[:, 0].std()) or float(np.abs(given)) or 1.0,
+    candidates=lambda X: np.quantile(X[:, 0], np.linspace(0.02, 0.98, 33)),
+)
+
+Amplitude: TypeAlias = Annotated[float, AMPLITUDE]
+Distance: TypeAlias = Annotated[PerInput, DISTANCE]
+Ratio: TypeAlias = Annotated[PerInput, RATIO]
+Signed: TypeAlias = Annotated[float, SIGNED]
+Place: TypeAlias = Annotated[float, PLACE]
+
+# What a field means if its annotation does not say.
+CONVENTIONS = {"variance": AMPLITUDE, "lengthscale": DISTANCE, "offset": SQUARE}
+
+
+def declared_role(name: str, annotation: Any) -> Role | None:
+    """The role of a kernel's field, or None if it is not learned."""
+    if isinstance(annotation, str):  # under `from __future__ import annotations`
+        known = {"int": int, "bool": bool, "str": str, **globals()}
+        annotation = known.get(annotation.rpartition(".")[2])
+    if annotation in (int, bool, str):
+        return None
+    roles = [r for r in getattr(annotation, "__metadata__", ()) if isinstance(r, Role)]
+    return roles[0] if roles else CONVENTIONS.get(name, UNDECLARED)

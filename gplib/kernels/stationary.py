@@ -1,0 +1,220 @@
+"""Kernels that depend on x − x′ alone."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from dataclasses import KW_ONLY
+from typing import Annotated
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from gplib import linalg
+from gplib._validation import Matrix, Vector, as_number
+from gplib.kernels.algebra import FixedShape
+from gplib.kernels.base import Kernel, forget_shortcuts, predates
+from gplib.kernels.roles import AS_GIVEN, Amplitude, Distance, PerInput, Ratio, Value
+
+
+class Stationary(Kernel):
+    """A kernel with the same variance everywhere, and one or more length-scales."""
+
+    lengthscale: Distance = 1.0
+    variance: Amplitude = 1.0
+
+    def check_inputs(self, X: Matrix, name: str) -> None:
+        _require_one_or_each(self.lengthscale, "lengthscale", X, name)
+
+
+class Radial(Stationary):
+    """variance × profile(r²), where r² is the scaled distance of equation (9.9)."""
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if predates(cls, "decay", "profile"):
+            forget_shortcuts(cls, "profile")
+
+    @abstractmethod
+    def profile(self, r2: Matrix) -> Matrix:
+        """The correlation at squared scaled distance r²."""
+
+    @abstractmethod
+    def decay(self, r2: Matrix) -> Matrix | float:
+        """−2 times the derivative of log profile with respect to r²."""
+
+    def squared_distances(self, X: Matrix, X2: Matrix) -> Matrix:
+        """r² = Σⱼ (xⱼ − x′ⱼ)² / ℓⱼ², equation (9.9)."""
+        # cdist subtracts before it scales, which keeps the digits of timestamps.
+        weights = _per_input(self.lengthscale, X) ** -2
+        return np.asarray(cdist(X, X2, "sqeuclidean", w=weights), dtype=np.float64)
+
+    def covariance(self, X: Matrix, X2: Matrix) -> Matrix:
+        K = self.profile(self.squared_distances(X, X2))
+        K *= self.variance
+        return K
+
+    def diagonal(self, X: Matrix) -> Vector:
+        return np.full(len(X), self.variance)
+
+    def gradient(self, X: Matrix, X2: Matrix, A: Matrix) -> dict[str, Value]:
+        by_input, by_variance = self.row_slopes(X, X2, A)
+        return self.named_slopes(
+            lengthscale=_shaped_like(self.lengthscale, by_input.sum(axis=0)),
+            variance=by_variance,
+        )
+
+    def row_slopes(self, X: Matrix, X2: Matrix, A: Matrix) -> tuple[Matrix, float]:
+        """Each row's sum of A ∘ ∂K/∂(log ℓⱼ), and the whole sum of A ∘ K.
+
+        As in equation (8.8), ∂K/∂(log ℓⱼ) is K ∘ decay ∘ (xⱼ − x′ⱼ)² / ℓⱼ².
+        """
+        r2 = self.squared_distances(X, X2)
+        W = self.profile(r2)
+        total = self.variance * float(np.vdot(A, W))
+        W *= A
+        W *= self.decay(r2)
+        lengthscale = _per_input(self.lengthscale, X)
+        return self.variance * linalg.weighted_squares(W, X, X2, lengthscale), total
+
+
+class RBF(Radial):
+    """k = variance × exp(−r²/2), equation (7.5). Draws are infinitely smooth.
+
+    Examples
+    --------
+    >>> RBF(lengthscale=2.0)([0, 2]).round(3)
+    array([[1.   , 0.607],
+           [0.607, 1.   ]])
+    """
+
+    def profile(self, r2: Matrix) -> Matrix:
+        exponent = -0.5 * r2
+        return np.exp(exponent, out=exponent)
+
+    def decay(self, r2: Matrix) -> float:
+        return 1.0
+
+
+class Matern(Radial):
+    """k = variance × p(s) exp(−s) with s = √(2ν) r, equation (7.6).
+
+    For `nu` = 0.5, 1.5 and 2.5, p(s) is 1, 1 + s and 1 + s + s²/3, and draws have
+    no, one and two derivatives.
+    """
+
+    _: KW_ONLY
+    nu: float = 2.5
+    settings = ("nu",)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if as_number(self.nu, "nu") not in (0.5, 1.5, 2.5):
+            raise ValueError(f"nu is {self.nu}. Choose 0.5, 1.5 or 2.5, or use RBF.")
+
+    def profile(self, r2: Matrix) -> Matrix:
+        s: Matrix = np.sqrt(2 * self.nu * r2)
+        if self.nu == 0.5:
+            return np.exp(-s)
+        return (1 + s if self.nu == 1.5 else 1 + s + 5 / 3 * r2) * np.exp(-s)
+
+    def decay(self, r2: Matrix) -> Matrix:
+        s: Matrix = np.sqrt(2 * self.nu * r2)
+        if self.nu == 0.5:  # infinite at s = 0, where it only ever multiplies s²
+            return np.divide(1.0, s, out=np.zeros_like(s), where=s > 1e-8)
+        return 3 / (1 + s) if self.nu == 1.5 else 5 * (1 + s) / (3 + s * (3 + s))
+
+
+class RationalQuadratic(Radial):
+    """k = variance × (1 + r²/2α)^(−α), equation (7.9): RBFs of many length-scales."""
+
+    _: KW_ONLY
+    alpha: Annotated[float, AS_GIVEN] = 1.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        as_number(self.alpha, "alpha")
+
+    def profile(self, r2: Matrix) -> Matrix:
+        return np.exp(-self.alpha * np.log1p(r2 / (2 * self.alpha)))
+
+    def decay(self, r2: Matrix) -> Matrix:
+        return 1 / (1 + r2 / (2 * self.alpha))
+
+    def gradient(self, X: Matrix, X2: Matrix, A: Matrix) -> dict[str, Value]:
+        r2 = self.squared_distances(X, X2)
+        u = r2 / (2 * self.alpha)
+        change = self.alpha * self.profile(r2) * (u / (1 + u) - np.log1p(u))
+        by_alpha = self.named_slopes(alpha=self.variance * np.vdot(A, change))
+        return super().gradient(X, X2, A) | by_alpha
+
+
+class Periodic(Stationary):
+    """k = variance × exp(−2 Σⱼ sin²(π (xⱼ − x′ⱼ) / Tⱼ) / ℓⱼ²), equation (7.8).
+
+    `period`, T, is in the units of x, and may be given per input. `lengthscale` has no
+    units: it sets how much happens within one period.
+    """
+
+    lengthscale: Ratio = 1.0
+    _: KW_ONLY
+    period: Annotated[PerInput, AS_GIVEN] = 1.0
+
+    def covariance(self, X: Matrix, X2: Matrix) -> Matrix:
+        return self.variance * self._correlation(X, X2)
+
+    def diagonal(self, X: Matrix) -> Vector:
+        return np.full(len(X), self.variance)
+
+    def gradient(self, X: Matrix, X2: Matrix, A: Matrix) -> dict[str, Value]:
+        W = self.variance * A * self._correlation(X, X2)
+        by_lengthscale, by_period = np.empty((2, X.shape[1]))
+        for j, (phase, lengthscale) in enumerate(self._phases(X, X2)):
+            by_lengthscale[j] = 4 * np.vdot(W, np.sin(phase) ** 2) / lengthscale**2
+            by_period[j] = 2 * np.vdot(W, phase * np.sin(2 * phase)) / lengthscale**2
+        return self.named_slopes(
+            lengthscale=_shaped_like(self.lengthscale, by_lengthscale),
+            variance=W.sum(),
+            period=_shaped_like(self.period, by_period),
+        )
+
+    def check_inputs(self, X: Matrix, name: str) -> None:
+        super().check_inputs(X, name)
+        _require_one_or_each(self.period, "period", X, name)
+
+    def _correlation(self, X: Matrix, X2: Matrix) -> Matrix:
+        exponent = np.zeros((len(X), len(X2)))
+        for phase, lengthscale in self._phases(X, X2):
+            exponent -= 2 * (np.sin(phase) / lengthscale) ** 2
+        return np.exp(exponent)
+
+    def _phases(self, X: Matrix, X2: Matrix) -> Iterator[tuple[Matrix, float]]:
+        periods = _per_input(self.period, X)
+        for j, lengthscale in enumerate(_per_input(self.lengthscale, X)):
+            yield np.pi * (X[:, [j]] - X2[:, j]) / periods[j], lengthscale
+
+
+class White(FixedShape):
+    """k = variance where x = x′ and 0 elsewhere, equation (7.2).
+
+    This is part of f, so two observations at one input share their value of it. For
+    measurement error use the `noise_variance` of a `GP`.
+    """
+
+    def shape(self, X: Matrix, X2: Matrix) -> Matrix:
+        return np.where(cdist(X, X2, "chebyshev") == 0, 1.0, 0.0)
+
+
+def _require_one_or_each(value: PerInput, key: str, X: Matrix, name: str) -> None:
+    if np.ndim(value) and np.size(value) != X.shape[1]:
+        raise ValueError(
+            f"{name} has {X.shape[1]} column(s) but {key} has {np.size(value)} "
+            f"value(s). Give one {key}, or one for each column."
+        )
+
+
+def _per_input(value: PerInput, X: Matrix) -> Vector:
+    return np.full(X.shape[1], value, dtype=np.float64)
+
+
+def _shaped_like(value: PerInput, by_input: Vector) -> Value:
+    """A value that all inputs share collects the derivatives of them all."""
+    return by_input if np.ndim(value) else float(by_input.sum())
