@@ -7,7 +7,6 @@ import sys
 import time
 import tracemalloc
 import warnings
-from collections.abc import Callable
 from typing import Any
 
 import GPy
@@ -17,6 +16,7 @@ from sklearn.gaussian_process import GaussianProcessRegressor, kernels
 from sklearn.model_selection import GroupShuffleSplit
 from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
+from timing import interleaved, show
 
 from gplib import GP, Prediction, fit
 from gplib.course import datasets
@@ -24,22 +24,6 @@ from gplib.evidence import log_evidence_and_gradient
 from gplib.kernels import RBF
 
 NOISE = 0.1
-
-
-def interleaved(jobs: dict[str, Callable[[], Any]], rounds: int) -> dict[str, float]:
-    """Each job's median CPU time, taking turns so that all meet the same conditions."""
-    times: dict[str, list[float]] = {name: [] for name in jobs}
-    for _ in range(rounds):
-        for name, job in jobs.items():
-            start = time.process_time()
-            job()
-            times[name].append(time.process_time() - start)
-    return {name: float(np.median(seconds)) for name, seconds in times.items()}
-
-
-def show(title: str, seconds: dict[str, float], unit: str) -> None:
-    ratios = ", ".join(f"{k} {v / seconds[unit]:.2f}" for k, v in seconds.items())
-    print(f"{title}: {ratios}  (1 = {1000 * seconds[unit]:.1f} ms)", flush=True)
 
 
 def problem(n: int, d: int) -> tuple[Any, Any, Any]:

@@ -1,0 +1,23 @@
+"""Timing rivals fairly: in one run, in turn, by CPU time."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+
+def interleaved(jobs: dict[str, Callable[[], Any]], rounds: int) -> dict[str, float]:
+    """Each job's median CPU time, taking turns so that all meet the same conditions."""
+    times: dict[str, list[float]] = {name: [] for name in jobs}
+    for _ in range(rounds):
+        for name, job in jobs.items():
+            start = time.process_time()
+            job()
+            times[name].append(time.process_time() - start)
+    return {name: float(np.median(seconds)) for name, seconds in times.items()}
+
+
+def show(title: str, seconds: dict[str, float], unit: str) -> None:
+    ratios = ", ".join(f"{k} {v / seconds[unit]:.2f}" for k, v in seconds.items())
+    print(f"{title}: {ratios}  (1 = {1000 * seconds[unit]:.1f} ms)", flush=True)
