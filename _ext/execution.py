@@ -1,10 +1,12 @@
 """Run the book's notebooks on every core, and never serve a stale result.
 
 MyST-NB runs notebooks one by one, and keys its cache on a notebook's own code. This
-fills that cache beforehand, in a folder named after the contents of gplib.
+fills that cache beforehand, in a folder named after the contents of gplib. The
+exercises' checks are hashed apart, since only the notebooks that call them can change.
 """
 
 import os
+import re
 import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -28,16 +30,18 @@ from gplib.course.exploring import SITE_BUILD_FLAG
 
 LOGGER = logging.getLogger(__name__)
 ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+CACHE = ".executed"
+CHECKS = "gplib/course/checks"
+USES_CHECKS = re.compile(r"\bcheck\(|once_attempted|(course\.|import .*\b)checks?\b")
 
 
 class NotebookError(SphinxError):
     category = "A notebook failed"
 
 
-def fingerprint(root: Path) -> str:
-    """A hash of everything outside a notebook that can change its outputs."""
+def fingerprint(root: Path, paths: set[Path]) -> str:
     digest = sha256()
-    for path in [root / "requirements.txt", *sorted((root / "gplib").rglob("*"))]:
+    for path in sorted(paths):
         name = path.relative_to(root).as_posix()
         if path.is_file() and "__pycache__" not in name and "/." not in name:
             digest.update(name.encode("utf-8") + path.read_bytes())
@@ -45,8 +49,13 @@ def fingerprint(root: Path) -> str:
 
 
 def choose_cache(app: Sphinx, config: Config) -> None:
-    """A new cache path is a change of configuration, so Sphinx rereads every page."""
-    cache = Path(app.outdir).parent / ".executed" / fingerprint(Path(app.srcdir))
+    """A new hash is a change of configuration, so Sphinx rereads every page."""
+    root = Path(app.srcdir)
+    checks = set((root / CHECKS).rglob("*"))
+    library = {root / "requirements.txt", root / "_ext" / "execution.py"}
+    library |= set((root / "gplib").rglob("*")) - checks
+    config.book_checks = fingerprint(root, checks)
+    cache = Path(app.outdir).parent / CACHE / fingerprint(root, library)
     for old in cache.parent.glob("*"):
         if old != cache:
             shutil.rmtree(old)
@@ -62,7 +71,8 @@ def run_notebooks(app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> No
         if (path := Path(env.doc2path(name))).suffix == ".ipynb"
         and not any(path.match(pattern) for pattern in skipped)
     }
-    stale = [path for path in notebooks if not _is_cached(cache, notebooks[path])]
+    inputs = {path: _other_inputs(app, notebooks[path]) for path in notebooks}
+    stale = [p for p in notebooks if not _is_cached(cache, notebooks[p], inputs[p])]
     if not stale:
         return
     workers = min(len(stale), os.cpu_count() or 1)
@@ -73,13 +83,21 @@ def run_notebooks(app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> No
     try:
         for done, run in enumerate(as_completed(runs), start=1):
             path, seconds = runs[run], run.result()
-            data = {"execution_seconds": seconds, "tags": _tags(notebooks[path])}
+            data = {"execution_seconds": seconds, "inputs": inputs[path]}
             bundle = CacheBundleIn(notebooks[path], str(path), data=data)
             cache.cache_notebook_bundle(bundle, check_validity=False, overwrite=True)
             name = path.relative_to(app.srcdir).as_posix()
             LOGGER.info(f"[{done}/{len(stale)}] ran {name} in {seconds:.0f} s")
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def uses_checks(notebook: Any) -> bool:
+    return any(USES_CHECKS.search(cell.source) for cell in _code(notebook))
+
+
+def _code(notebook: Any) -> list[Any]:
+    return [cell for cell in notebook.cells if cell.cell_type == "code"]
 
 
 def _read(app: Sphinx, docname: str, path: Path) -> Any:
@@ -89,17 +107,21 @@ def _read(app: Sphinx, docname: str, path: Path) -> Any:
     return nbformat.reads(source[0], as_version=4)  # type: ignore[no-untyped-call]
 
 
-def _tags(notebook: Any) -> list[list[str]]:
-    return [c.metadata.get("tags", []) for c in notebook.cells if c.cell_type == "code"]
+def _other_inputs(app: Sphinx, notebook: Any) -> dict[str, object]:
+    """What a cached run depends on, besides the library and the notebook's code."""
+    return {
+        # The cache ignores tags when it matches, then puts back those that it stored.
+        "tags": [cell.metadata.get("tags", []) for cell in _code(notebook)],
+        "checks": app.config.book_checks if uses_checks(notebook) else None,
+    }
 
 
-def _is_cached(cache: Any, notebook: Any) -> bool:
+def _is_cached(cache: Any, notebook: Any, inputs: dict[str, object]) -> bool:
     try:
         record = cache.match_cache_notebook(notebook)
     except KeyError:
         return False
-    # The cache ignores tags when it matches, then puts back the ones that it stored.
-    return bool(record.data.get("tags") == _tags(notebook))
+    return bool(record.data.get("inputs") == inputs)
 
 
 def _run(app: Sphinx, path: Path, notebook: Any) -> float:
@@ -127,6 +149,7 @@ def _run(app: Sphinx, path: Path, notebook: Any) -> float:
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
+    app.add_config_value("book_checks", "", "env")
     app.connect("config-inited", choose_cache)
     app.connect("env-before-read-docs", run_notebooks)
     return {"parallel_read_safe": True}

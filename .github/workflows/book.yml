@@ -30,6 +30,12 @@ jobs:
           python-version: "3.12"
           cache: pip
           cache-dependency-path: requirements-dev.txt
+      # The build decides what in an older cache is still good.
+      - uses: actions/cache@v4
+        with:
+          path: _build/.executed
+          key: notebooks-${{ hashFiles('requirements.txt', '_ext/**', 'gplib/**', 'chapters/**/*.ipynb', 'exercises/source/**/*.ipynb') }}
+          restore-keys: notebooks-
       # The browser tests find the runner's own Chrome.
       - run: make test
       - uses: actions/upload-pages-artifact@v3

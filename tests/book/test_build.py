@@ -20,6 +20,11 @@ from gplib.course import Slider, explore
 def line(ax, n):
     ax.plot([0, 1 / n])
 """
+PASSES_A_CHECK = """
+from gplib.course import check
+
+check("4.1", lambda A, B, degree, offset: (A @ B.T + offset) ** degree)
+"""
 
 
 @pytest.fixture
@@ -64,6 +69,20 @@ def test_only_what_changed_is_rerun_and_nothing_goes_stale(book):
     library.write_text("WORD = 'second'", encoding="utf-8")
     assert notebooks_run(book.build()) == ["a", "b"]
     assert "SECOND" in book.html("a")
+
+
+def test_editing_a_check_reruns_only_the_notebooks_that_use_checks(book):
+    book.notebook("chapter", "from gplib.course import datasets")
+    book.notebook("solutions", PASSES_A_CHECK)
+    assert notebooks_run(book.build()) == ["chapter", "solutions"]
+
+    module = book.folder / "gplib" / "course" / "checks" / "feedback.py"
+    source = module.read_text(encoding="utf-8")
+    module.write_text(source.replace("is right on", "is splendid on"), encoding="utf-8")
+    log = book.build()
+    assert notebooks_run(log) == ["solutions"]
+    assert "Executing notebook" not in log
+    assert "is splendid on" in book.html("solutions")
 
 
 def test_binder_buttons_follow_the_one_setting(book):

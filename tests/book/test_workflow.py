@@ -5,6 +5,7 @@ from types import SimpleNamespace as Context
 import pytest
 import yaml
 
+from _ext.execution import CACHE
 from tests.support import ROOT
 
 WORKFLOW = yaml.safe_load((ROOT / ".github/workflows/book.yml").read_bytes())
@@ -53,3 +54,11 @@ def test_the_one_artifact_is_the_site_built_with_those_settings():
     assert evaluate(upload["if"], "private")
     assert not evaluate(upload["if"], "private", event="pull_request")
     assert not evaluate(upload["if"], "private", branch="draft")
+
+
+def test_the_notebook_cache_is_restored_before_the_build():
+    steps = WORKFLOW["jobs"]["test"]["steps"]
+    (cache,) = [step for step in steps if "actions/cache" in step.get("uses", "")]
+    assert steps.index(cache) < steps.index({"run": "make test"})
+    assert cache["with"]["path"] == f"_build/{CACHE}"
+    assert cache["with"]["key"].startswith(cache["with"]["restore-keys"])
