@@ -1,17 +1,19 @@
 """Chromium, a server on loopback, and pages that may reach nothing else."""
 
 import os
+import re
 import shutil
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
-from tests.browser.pages import SITE, missing
+from tests.browser.pages import PATIENCE, SITE, missing
 
 BROWSERS = (
+    "chromium-headless-shell",  # the same engine, which opens a page sooner
     "chromium",
     "chromium-browser",
     "google-chrome",
@@ -22,8 +24,10 @@ NO_BROWSER = (
     "Chrome, or set CHROMIUM to its path."
 )
 
+expect.set_options(timeout=PATIENCE)
 
-@pytest.fixture(scope="module")
+
+@pytest.fixture(scope="package")
 def browser():
     names = [os.environ["CHROMIUM"]] if os.environ.get("CHROMIUM") else BROWSERS
     path = next(filter(None, map(shutil.which, names)), None)
@@ -41,7 +45,7 @@ class QuietHandler(SimpleHTTPRequestHandler):
         pass
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def site():
     """The address of the built site, under a sub-path."""
     assert (SITE / "index.html").exists(), "Run `make book` first."
@@ -80,9 +84,9 @@ def visit(browser, problems):
                 problems.append(f"{message.text} at {message.location['url']}")
 
         contexts.append(browser.new_context(reduced_motion="reduce", **options))
-        contexts[-1].route(
-            lambda url: not url.startswith((own, "blob:", "data:")), block
-        )
+        contexts[-1].set_default_timeout(PATIENCE)
+        # With a pattern, unlike a function, only what matches makes a trip to Python.
+        contexts[-1].route(re.compile(f"^(?!{re.escape(own)}|blob:|data:)"), block)
         page = contexts[-1].new_page()
         page.on("console", note)
         page.on("pageerror", lambda error: problems.append(str(error)))

@@ -1,8 +1,12 @@
-"""What must hold on every page of the built site."""
+"""What must hold on every page of the built site.
+
+Loading and typesetting a page is slow, so one visit serves all the checks of a view.
+"""
 
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.accessibility import require_none, serious_violations
 from tests.browser.pages import PAGES, PHONE, picture, ready, typeset
 
 pytestmark = [pytest.mark.slow, pytest.mark.parametrize("name", PAGES)]
@@ -15,45 +19,29 @@ RAW_MARKUP = r"""() => {
     const raw = article.textContent.match(/.{0,20}(\$|\\[a-z(\[]|\*\*|\{\{).{0,20}/g);
     return [...broken.map(e => e.textContent), ...(raw ?? [])];
 }"""
+POSITION_AND_PICTURE = """control => [
+    Number(control.value),
+    control.closest(".live-figure").querySelector(".live-panels").innerHTML,
+]"""
 
 
-def positions(control):
-    last = control.get_attribute("max")
-    return int(last) + 1 if last else control.locator("option").count()
-
-
-def test_every_step_of_every_control_changes_the_picture(visit, site, name):
-    page = visit(f"{site}/{name}.html")
+def test_on_a_desktop_in_light_mode(visit, site, name):
+    page = visit(f"{site}/{name}.html", color_scheme="light")
     typeset(page)
     assert page.evaluate(RAW_MARKUP) == []
+    violations = serious_violations(page)
     for figure in page.locator(".live-figure:has(.live-control)").all():
         opening = picture(ready(figure))
         for control in figure.locator("input, select").all():
-            start, is_slider = int(control.input_value()), control.get_attribute("max")
-            forward, back = (
-                ("ArrowRight", "ArrowLeft") if is_slider else ("ArrowDown", "ArrowUp")
-            )
-            control.press("Home")
-            for position in range(1, positions(control)):
-                before = picture(figure)
-                control.press(forward)
-                where = (
-                    figure.get_attribute("data-name"),
-                    control.get_attribute("aria-label"),
-                )
-                assert int(control.input_value()) == position
-                assert picture(figure) != before, (*where, position)
-            if is_slider:
-                value = control.locator("xpath=following-sibling::span")
-                expect(value).to_have_text(control.get_attribute("aria-valuetext"))
-            for _ in range(start + 1, positions(control)):
-                control.press(back)
+            check_that_every_step_changes_the_picture(figure, control)
         assert picture(figure) == opening
+    require_none(violations)
 
 
-def test_fits_a_phone(visit, site, name):
-    page = visit(f"{site}/{name}.html", **PHONE)
+def test_on_a_phone_in_dark_mode(visit, site, name):
+    page = visit(f"{site}/{name}.html", color_scheme="dark", **PHONE)
     typeset(page)
+    violations = serious_violations(page)
     page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
     assert page.evaluate("document.documentElement.scrollWidth") == 375
     for figure in page.locator(".live-figure").all():
@@ -61,3 +49,29 @@ def test_fits_a_phone(visit, site, name):
         assert 10 * panel["width"] / (4.6 * 72) >= 9.5  # the pixels in 10 pt text
         controls = figure.locator(".live-controls").bounding_box()
         assert panel["height"] + controls["height"] < 667 - 60
+    require_none(violations)
+
+
+def check_that_every_step_changes_the_picture(figure, control):
+    """By keyboard, which then puts the control back where it was."""
+    where = figure.get_attribute("data-name"), control.get_attribute("aria-label")
+    start, last = int(control.input_value()), control.get_attribute("max")
+    is_slider = last is not None
+    count = int(last) + 1 if is_slider else control.locator("option").count()
+    forward, back = (
+        ("ArrowRight", "ArrowLeft") if is_slider else ("ArrowDown", "ArrowUp")
+    )
+    element, keyboard = control.element_handle(), control.page.keyboard
+    control.press("Home")
+    _, before = element.evaluate(POSITION_AND_PICTURE)
+    for position in range(1, count):
+        keyboard.press(forward)
+        reached, after = element.evaluate(POSITION_AND_PICTURE)
+        assert reached == position, where
+        assert after != before, (*where, position)
+        before = after
+    if is_slider:
+        value = control.locator("xpath=following-sibling::span")
+        expect(value).to_have_text(control.get_attribute("aria-valuetext"))
+    for _ in range(start + 1, count):
+        keyboard.press(back)

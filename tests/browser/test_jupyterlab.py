@@ -74,6 +74,13 @@ def run_all(visit, address):
     return page
 
 
+def rerun_last_cell(page):
+    prompt = page.locator(".jp-CodeCell .jp-InputPrompt").last
+    count = int(prompt.inner_text().strip("[]: "))
+    page.locator(".jp-CodeCell .cm-content").last.press("Control+Enter")
+    expect(prompt).to_have_text(f"[{count + 1}]:", timeout=PATIENCE)
+
+
 def test_the_kernel_and_noise_controls_of_chapter_6(visit, lab):
     page = run_all(visit, lab("chapters/06-gp-regression.ipynb"))
     figure = page.locator(".widget-vbox", has=page.get_by_text("kernel", exact=True))
@@ -105,12 +112,12 @@ def test_python_reads_what_is_done_in_the_playground(visit, lab):
     evidence = (
         page.locator("[data-term=total] .gp-number").inner_text().replace("−", "-")
     )
-    page.wait_for_timeout(
-        1500
-    )  # the widget reports once it has been still for a moment
-    page.locator(".jp-CodeCell .cm-content").last.press("Control+Enter")
     output = page.locator(".jp-CodeCell .jp-OutputArea").last
-    expect(output).to_contain_text("GP(Brownian(variance=0.3)", timeout=PATIENCE)
+    # The widget reports only once it has been still for a moment.
+    deadline = time.monotonic() + PATIENCE / 1000
+    while "Brownian" not in output.inner_text() and time.monotonic() < deadline:
+        rerun_last_cell(page)
+    expect(output).to_contain_text("GP(Brownian(variance=0.3)")
     expect(output).to_contain_text(f"log evidence {evidence}")
 
 

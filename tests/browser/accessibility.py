@@ -1,0 +1,44 @@
+"""Audit a page with axe-core."""
+
+from contextlib import suppress
+
+from playwright.sync_api import TimeoutError as WaitedTooLong
+
+from tests.browser.pages import missing
+from tests.support import ROOT
+
+AXE = ROOT / ".venv" / "node_modules" / "axe-core" / "axe.min.js"
+NO_AXE = "axe-core was not found. Install npm, and `make test` will fetch it."
+
+# The theme makes what overflows focusable once the page has been still for a moment.
+SETTLED = """() => [...document.querySelectorAll(`pre, div.math, .cell_output,
+        .cell_output > .output, .pst-scrollable-table-container`)]
+    .filter(box => box.scrollWidth > box.clientWidth)
+    .every(box => box.tabIndex === 0)"""
+VIOLATIONS = """async () => {
+    const options = { resultTypes: ["violations"] };
+    const { violations } = await axe.run({ exclude: ["mjx-math"] }, options);
+    return violations
+        .filter(v => ["serious", "critical"].includes(v.impact))
+        .map(v => `${v.id} × ${v.nodes.length}: ${v.nodes[0].html.slice(0, 200)}`
+            + v.nodes[0].failureSummary);
+}"""
+
+
+def serious_violations(page):
+    """With the article unfolded. None if axe is missing, so that other checks go on."""
+    if not AXE.exists():
+        return None
+    page.evaluate(
+        "document.querySelectorAll('article details').forEach(d => d.open = true)"
+    )
+    page.add_script_tag(path=AXE)
+    with suppress(WaitedTooLong):  # axe then names the element
+        page.wait_for_function(SETTLED)
+    return page.evaluate(VIOLATIONS)
+
+
+def require_none(violations):
+    if violations is None:
+        missing(NO_AXE)
+    assert violations == []
