@@ -1,11 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PYTEST := $(BIN)/pytest -n 2
 AXE := .venv/node_modules/axe-core/axe.min.js
 # Two kernels run side by side, and small matrices gain nothing from more threads.
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
+PYTEST := $(ONE_THREAD) $(BIN)/pytest -n 2
+# Each part of the tests leaves a core idle at times, which a second part then takes.
+# They start Python some hundreds of times, so it must keep its bytecode.
+TWO_AT_A_TIME := PYTHONDONTWRITEBYTECODE= $(MAKE) --no-print-directory -j 2 \
+	$(if $(filter output-sync,$(.FEATURES)),--output-sync)
 
 .PHONY: book lab check test refresh exercises grades bench requirements
+.PHONY: lint test-quick test-notebooks test-tools test-site
 
 book: .venv/reader-installed
 	$(BIN)/jupyter-book build . --warningiserror --nitpick --keep-going
@@ -15,15 +20,29 @@ lab: .venv/reader-installed
 	$(BIN)/jupyter lab
 
 check: .venv/dev-installed
+	$(TWO_AT_A_TIME) lint test-quick
+
+test: .venv/dev-installed $(AXE)
+	@$(BIN)/python -c "import matplotlib.font_manager" # or the parts race to list the fonts
+	$(TWO_AT_A_TIME) test-site lint test-quick test-notebooks test-tools
+
+lint: .venv/dev-installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(ONE_THREAD) $(PYTEST) --dist worksteal -m "not slow" --doctest-modules gplib tests
 
-test: check $(AXE)
-	$(ONE_THREAD) $(PYTEST) --dist loadscope --nbval-lax --nbval-current-env chapters exercises
-	$(MAKE) book
-	$(ONE_THREAD) $(PYTEST) --dist worksteal -m slow tests
+test-quick: .venv/dev-installed
+	$(PYTEST) --dist worksteal -m "not slow" --doctest-modules gplib tests
+
+# test-tools runs the students' copies.
+test-notebooks: .venv/dev-installed
+	$(PYTEST) --dist loadscope --nbval-lax --nbval-current-env chapters exercises/source
+
+test-tools: .venv/dev-installed
+	$(PYTEST) --dist worksteal -m slow tests --ignore tests/browser
+
+test-site: .venv/dev-installed $(AXE) book
+	$(PYTEST) --dist worksteal -m slow tests/browser
 
 refresh: .venv/dev-installed
 	$(BIN)/ruff format $(NOTEBOOKS)

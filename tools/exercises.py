@@ -4,14 +4,13 @@ Usage: python -m tools.exercises [ch06 ...]
 """
 
 import argparse
-import subprocess
-import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from nbgrader.preprocessors import NbGraderPreprocessor
 
+from tools.course import load_course, release
 from tools.refresh import read, write
 
 EXERCISES = Path(__file__).resolve().parents[1] / "exercises"
@@ -38,16 +37,14 @@ class ForStudents(NbGraderPreprocessor):  # type: ignore[misc]
 def generate(assignment: str, destination: Path) -> None:
     """Write one assignment's student notebooks to `destination`/`assignment`."""
     # nbgrader empties its release folder first, so it gets one of its own.
-    with TemporaryDirectory() as release:
-        command = [sys.executable, "-m", "nbgrader", "generate_assignment", assignment]
-        options = [
-            "--no-db",
-            "--quiet",
-            f"--CourseDirectory.release_directory={release}",
-        ]
-        subprocess.run([*command, *options], cwd=EXERCISES, check=True)
+    with TemporaryDirectory() as released:
+        course = load_course(EXERCISES)
+        course.release_directory = released
+        course.config.SaveCells.enabled = False  # it would write to the gradebook
+        if not release(course, assignment, no_database=True):
+            raise SystemExit(f"nbgrader could not generate {assignment}.")
         (destination / assignment).mkdir(exist_ok=True)
-        for path in Path(release, assignment).glob("*.ipynb"):
+        for path in Path(released, assignment).glob("*.ipynb"):
             write(read(path), destination / assignment / path.name)
 
 

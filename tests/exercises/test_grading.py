@@ -10,7 +10,7 @@ import zipfile
 import pytest
 from nbclient import NotebookClient
 
-from tests.exercises.test_student_copies import CHAPTERS, role, source_and_copy
+from tests.exercises.test_student_copies import every_assignment, role, source_and_copy
 from tests.grades.classroom import Notebook, grades, make_course, released
 from tests.support import ROOT
 from tools.refresh import read
@@ -25,10 +25,12 @@ def documented(program):
     ]
 
 
-@pytest.mark.parametrize("name", CHAPTERS)
+@every_assignment
 def test_every_blank_fails_its_check_and_nothing_else_does(name):
-    notebook = read(source_and_copy(name)[1])
-    NotebookClient(notebook, timeout=300).execute()
+    # This asks more of the students' copies than nbval would, so nbval leaves them out.
+    _, path = source_and_copy(name)
+    notebook, folder = read(path), {"metadata": {"path": str(path.parent)}}
+    NotebookClient(notebook, timeout=600, resources=folder).execute()
     for cell in notebook.cells:
         errors = [o for o in cell.get("outputs", []) if o.output_type == "error"]
         expected = ["NotAttempted"] if role(cell) == "check" else []

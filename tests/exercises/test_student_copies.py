@@ -24,7 +24,6 @@ def role(cell):
     return roles.get((grading.get("grade"), grading.get("solution")))
 
 
-@pytest.mark.slow
 @every_assignment
 def test_the_copy_is_in_step_with_its_source(name, tmp_path):
     generate(name, tmp_path)
