@@ -1,5 +1,6 @@
-"""`gplib.course` loads only what is asked for."""
+"""`gplib.course` loads only what is asked for, and uses only what is public."""
 
+import ast
 import subprocess
 import sys
 
@@ -9,6 +10,7 @@ import gplib.course
 from tests.support import ROOT
 
 DRAWING = {"matplotlib", "cycler", "PIL", "IPython", "ipywidgets", "anywidget"}
+OWN = ("self", "super()")
 
 
 def test_data_sets_and_checks_load_no_plotting_library():
@@ -32,3 +34,25 @@ def test_every_public_name_is_there(name):
 def test_a_misspelt_name_is_an_attribute_error():
     with pytest.raises(AttributeError, match="no attribute 'dataset'"):
         _ = gplib.course.dataset
+
+
+def names_from_elsewhere(module):
+    """What it imports by name, and the attributes of anything but its own objects."""
+    for node in ast.walk(ast.parse(module.read_bytes())):
+        if isinstance(node, ast.ImportFrom):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.Attribute) and ast.unparse(node.value) not in OWN:
+            yield node.attr
+
+
+def test_no_module_uses_a_private_name_of_another():
+    modules = list(ROOT.glob("gplib/course/**/*.py"))
+    assert modules
+    private = {
+        (module.name, name)
+        for module in modules
+        for name in names_from_elsewhere(module)
+        if name.startswith("_") and not name.endswith("__")
+        if name not in ("_fields", "_replace")  # a named tuple's, which are public
+    }
+    assert private == set()

@@ -24,7 +24,7 @@ from gplib.course.checks.exercise import (
 )
 from gplib.course.checks.log_densities import Terms, density_slips, terms_of
 from gplib.course.checks.randomness import require_gaussian, require_the_generator
-from gplib.course.checks.watching import UPPER_FACTOR
+from gplib.course.checks.watching import UPPER_FACTOR, names_used
 
 READY_MADE_SAMPLER = (
     "It calls multivariate_normal, a ready-made sampler, which does the work for you. "
@@ -57,9 +57,11 @@ class _WithoutSampler(Generator):
 def _names_a_sampler(answer: object) -> bool:
     """That of another generator, say. A student's own function may have the name."""
     name = "multivariate_normal"
-    if not isinstance(answer, FunctionType) or name not in answer.__code__.co_names:
-        return False
-    return not isinstance(answer.__globals__.get(name), FunctionType)
+    return any(
+        name in (key, getattr(value, "__name__", ""))
+        and not isinstance(value, FunctionType)
+        for key, value in names_used(answer).items()
+    )
 
 
 def _measured_moments(

@@ -332,6 +332,9 @@ EXERCISES = {
             "that it came out at its own posterior mean.": (
                 partial(_batch, pretend=lambda y, f, i: y.min()),
                 partial(_batch, pretend=lambda y, f, i: f.mean.min()),
+                lambda **x: _batch(
+                    **x, pretend=lambda y, f, i: f.mean[x["told"]].min()
+                ),
             ),
             "You pretend that each pick came out at the worst or the average value so "
             "far, or at 0. Use its own posterior mean.": (

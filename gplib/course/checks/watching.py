@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from types import CodeType, FrameType
+from types import CodeType, FrameType, FunctionType
 from typing import Any
 
 import numpy as np
@@ -106,6 +106,25 @@ class Watcher:
                         sentence = LOWER_SOLVE if lower else UPPER_SOLVE
                         also = "" if lower else self.doubt
                         self.misuse = f"{sentence.format(routine)} {also}"
+
+
+def names_used(answer: object) -> dict[str, object]:
+    """The names in an answer and its helpers, each with its global value, if any.
+
+    A call to compiled code cannot be watched, but its name shows here.
+    """
+    if not isinstance(answer, FunctionType):
+        return {}
+    notebook, unread = answer.__globals__, [answer.__code__]
+    used: dict[str, object] = {}
+    while unread:
+        code = unread.pop()
+        unread += [inner for inner in code.co_consts if isinstance(inner, CodeType)]
+        for name in set(code.co_names).difference(used):
+            value = used[name] = notebook.get(name)
+            if isinstance(value, FunctionType) and value.__globals__ is notebook:
+                unread.append(value.__code__)
+    return used
 
 
 def within(module: str, packages: Iterable[str]) -> bool:
