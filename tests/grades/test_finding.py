@@ -153,6 +153,19 @@ def test_a_byte_order_mark_changes_nothing(tmp_path, encoding):
     assert [c.source for c in cells] == [c["source"] for c in notebook.cells]
 
 
+def test_a_notebook_saved_in_the_windows_encoding_is_read(tmp_path):
+    notebook = Notebook()
+    notebook.cells[:] = [code("# Café")]
+    (cell,) = read_cells(notebook.save(tmp_path / "saved.ipynb", "cp1252"))
+    assert cell.source == "# Café"
+
+
+def test_a_damaged_attachment_is_dropped_and_the_rest_kept(tmp_path):
+    notebook, kept = Notebook(), {"proof.png": {"image/png": "AAAA"}}
+    notebook.cells[0]["attachments"] = kept | {"damaged.png": "AAAA"}
+    assert read_cells(notebook.save(tmp_path / "saved.ipynb"))[0].attachments == kept
+
+
 def test_format_3_is_read(tmp_path):
     cell = {"cell_type": "code", "input": ["x = 1\n", "x"], "language": "python"}
     sheet = {"cells": [cell | {"outputs": [], "metadata": {}}], "metadata": {}}

@@ -34,12 +34,19 @@ class Cell:
 def read_cells(path: Path) -> list[Cell]:
     """Nothing is validated: a wrong cell id or kernel name should cost no marks."""
     try:
-        notebook = json.loads(path.read_bytes())
+        notebook = _json(path.read_bytes())
         if "worksheets" in notebook:  # formats before version 4
             notebook = nbformat.reads(json.dumps(notebook), as_version=4)  # type: ignore[no-untyped-call]
         return [_cell(cell) for cell in notebook["cells"]]
     except Exception as error:  # JSON of the wrong shape can raise almost anything
         raise NotANotebook(path) from error
+
+
+def _json(content: bytes) -> Any:
+    try:
+        return json.loads(content)
+    except UnicodeDecodeError:  # a text editor on Windows may save in its own encoding
+        return json.loads(content.decode("cp1252", errors="replace"))
 
 
 def _cell(stored: dict[str, Any]) -> Cell:
@@ -51,7 +58,11 @@ def _cell(stored: dict[str, Any]) -> Cell:
         source=source.encode("utf-8", errors="replace").decode("utf-8"),
         label=str(_mapping(metadata.get("nbgrader")).get("grade_id", "")),
         metadata=metadata,
-        attachments=_mapping(stored.get("attachments")),
+        attachments={
+            name: picture
+            for name, picture in _mapping(stored.get("attachments")).items()
+            if isinstance(picture, dict)
+        },
     )
 
 

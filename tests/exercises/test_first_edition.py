@@ -1,0 +1,37 @@
+"""A notebook that a student saved from the first edition must still be graded.
+
+first_edition.json holds `contract` of each assignment as it was first handed out.
+"""
+
+import ast
+import json
+from pathlib import Path
+
+import pytest
+
+from tools.exercises import EXERCISES
+from tools.grades.assignment import read_assignment
+from tools.grades.python_source import statements
+
+FIRST = json.loads(Path(__file__).with_name("first_edition.json").read_bytes())
+
+
+def contract(folder):
+    """By nbgrader's id: an answer's signatures, a check's call, or a cell's kind."""
+    assignment = read_assignment(folder)
+    found = {e.blank.label: e.blank.kind for e in assignment.written}
+    for exercise in assignment.coded:
+        found[exercise.blank.label] = "; ".join(
+            f"{node.name}({ast.unparse(node.args)})"
+            for statement in statements(exercise.blank.source)
+            for node in ast.walk(statement)
+            if isinstance(node, ast.FunctionDef)
+        )
+        found[exercise.check.label] = exercise.check.source.splitlines()[-1]
+    return found
+
+
+@pytest.mark.parametrize("name", FIRST)
+def test_its_ids_numbers_and_signatures_are_kept(name):
+    now = contract(EXERCISES / name)
+    assert {label: now.get(label) for label in FIRST[name]} == FIRST[name]
