@@ -18,7 +18,7 @@ from tools.grades.finding import Candidate
 from tools.grades.kernel import STOPPED, Kernel, Outcome
 from tools.grades.mending import Mended, mend
 from tools.grades.python_source import same_code
-from tools.grades.written_answers import is_unanswered
+from tools.grades.written import is_unanswered
 from tools.refresh import METADATA
 
 # Failures that say more about where the code ran than about the answer.

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from tools.grades import python_source
 from tools.grades.assignment import Assignment, Coded, exercise_number
 from tools.grades.cells import Cell
-from tools.grades.written_answers import gather_written
+from tools.grades.written import gather_written
 
 
 @dataclass
