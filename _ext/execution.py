@@ -11,6 +11,7 @@ import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from hashlib import sha256
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -25,8 +26,7 @@ from sphinx.environment import BuildEnvironment
 from sphinx.errors import SphinxError
 from sphinx.util import logging
 
-# Importing the course here also builds matplotlib's font cache before kernels race to.
-from gplib.course.exploring import SITE_BUILD_FLAG
+from gplib.course.figures import SITE_BUILD_FLAG
 
 LOGGER = logging.getLogger(__name__)
 ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
@@ -75,6 +75,7 @@ def run_notebooks(app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> No
     stale = [p for p in notebooks if not _is_cached(cache, notebooks[p], inputs[p])]
     if not stale:
         return
+    import_module("matplotlib.font_manager")  # lists the fonts before kernels race to
     workers = min(len(stale), os.cpu_count() or 1)
     LOGGER.info(f"Running {len(stale)} notebook(s), {workers} at a time")
     # Threads are enough: each notebook runs in a kernel process of its own.

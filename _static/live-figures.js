@@ -1,5 +1,5 @@
 // Switches a live figure between frames that were drawn when the site was built.
-// The markup comes from gplib/course/markup.py, the frames from gplib/course/frames.py.
+// In gplib/course/figures/, markup.py writes the markup and frames.py the frames.
 (() => {
   "use strict";
 

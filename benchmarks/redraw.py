@@ -16,9 +16,9 @@ import numpy as np
 
 from gplib import GP
 from gplib.course import Slider, plots, style
-from gplib.course.live_figure import LiveFigure
-from gplib.course.panels import SCREEN_DPI
-from gplib.course.widgets import FigureWidget
+from gplib.course.figures.live_figure import LiveFigure
+from gplib.course.figures.panels import SCREEN_DPI
+from gplib.course.figures.widgets import FigureWidget
 from gplib.kernels import RBF
 
 x, grid = np.linspace(0, 5, 8), np.linspace(-1, 6, 150)

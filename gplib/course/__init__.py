@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from gplib.course import datasets, plots, style
     from gplib.course.checks import check, once_attempted
-    from gplib.course.controls import Choice, Slider
-    from gplib.course.exploring import explore
+    from gplib.course.figures.controls import Choice, Slider
+    from gplib.course.figures.exploring import explore
 
 __all__ = [
     "Choice",
@@ -24,10 +24,10 @@ __all__ = [
 ]
 
 _HOMES = {
-    "Choice": "controls",
-    "Slider": "controls",
+    "Choice": "figures.controls",
+    "Slider": "figures.controls",
     "check": "checks",
-    "explore": "exploring",
+    "explore": "figures.exploring",
     "once_attempted": "checks",
 }
 

@@ -12,6 +12,12 @@ from tests.support import ROOT
 from tools.refresh import write
 
 SETTINGS = ("BOOK_REPOSITORY", "BOOK_SOLUTIONS")
+PROGRAM = """
+import sys
+sys.modules["rfc3987_syntax"] = None  # optional, and a quarter of a small build's time
+from jupyter_book.cli.main import main
+main()
+"""
 
 
 class SmallBook:
@@ -41,9 +47,8 @@ class SmallBook:
         chapters = [{"file": page} for page in self.pages]
         toc = {"format": "jb-book", "root": "index", "chapters": chapters}
         (self.folder / "_toc.yml").write_text(yaml.safe_dump(toc), encoding="utf-8")
-        program = "from jupyter_book.cli.main import main; main()"
         result = subprocess.run(
-            [sys.executable, "-c", program, "build", ".", "-W", "-n", "--keep-going"],
+            [sys.executable, "-c", PROGRAM, "build", ".", "-W", "-n", "--keep-going"],
             cwd=self.folder,
             env={**os.environ, **dict.fromkeys(SETTINGS, ""), **settings},
             stdout=subprocess.PIPE,

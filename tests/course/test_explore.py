@@ -9,10 +9,11 @@ import pytest
 from bs4 import BeautifulSoup
 from PIL import Image
 
-from gplib.course import Choice, Slider, explore, exploring, markup, plots
-from gplib.course.frames import draw_frames
-from gplib.course.live_figure import LiveFigure
-from gplib.course.widgets import FigureWidget
+from gplib.course import Choice, Slider, explore, plots
+from gplib.course.figures import SITE_BUILD_FLAG, exploring, markup
+from gplib.course.figures.frames import draw_frames
+from gplib.course.figures.live_figure import LiveFigure
+from gplib.course.figures.widgets import FigureWidget
 
 AWKWARD = """a < b & "c" 'd' </script><b>"""
 
@@ -90,7 +91,7 @@ def test_frames_hold_every_state_as_valid_svg():
 
 @pytest.mark.parametrize("on_site", [True, False])
 def test_awkward_text_stays_text(shown, monkeypatch, on_site):
-    monkeypatch.setenv(exploring.SITE_BUILD_FLAG, "1" * on_site)
+    monkeypatch.setenv(SITE_BUILD_FLAG, "1" * on_site)
     explore(alt=AWKWARD)(lambda ax: AWKWARD)
     page = BeautifulSoup(shown[0].data, "html.parser")
     assert page.img["alt"] == page.p.text == AWKWARD

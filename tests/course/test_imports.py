@@ -3,6 +3,7 @@
 import ast
 import subprocess
 import sys
+from importlib import import_module
 
 import pytest
 
@@ -29,6 +30,11 @@ def test_data_sets_and_checks_load_no_plotting_library():
 def test_every_public_name_is_there(name):
     assert getattr(gplib.course, name).__name__.rpartition(".")[2] == name
     assert name in dir(gplib.course)
+
+
+@pytest.mark.parametrize("name", ["datasets", "playground", "plots", "style"])
+def test_every_documented_module_keeps_its_path(name):
+    assert import_module(f"gplib.course.{name}") is getattr(gplib.course, name)
 
 
 def test_a_misspelt_name_is_an_attribute_error():

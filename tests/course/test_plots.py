@@ -5,7 +5,7 @@ from scipy.stats import chi2
 from gplib import Gaussian, Prediction
 from gplib.bo import Result
 from gplib.course import plots
-from gplib.course.panels import Panel
+from gplib.course.figures.panels import Panel
 
 
 def test_a_prediction_is_drawn_left_to_right_with_labelled_95_percent_bands():

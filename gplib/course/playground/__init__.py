@@ -15,7 +15,7 @@ import traitlets
 
 from gplib import GP, Posterior, kernels
 from gplib._validation import Vector
-from gplib.course.exploring import SITE_BUILD_FLAG
+from gplib.course.figures import SITE_BUILD_FLAG
 
 SCRIPTS = ("maths.js", "state.js", "drawing.js", "controls.js", "app.js")
 DEFAULT_STATE: dict[str, Any] = {

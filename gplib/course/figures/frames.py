@@ -9,9 +9,9 @@ from hashlib import sha256
 
 import numpy as np
 
-from gplib.course.controls import Slider
-from gplib.course.live_figure import LiveFigure, State
-from gplib.course.panels import Panel
+from gplib.course.figures.controls import Slider
+from gplib.course.figures.live_figure import LiveFigure, State
+from gplib.course.figures.panels import Panel
 from gplib.course.style import PANEL_HEIGHT, PANEL_WIDTH
 
 SVG_OPENING = (

@@ -7,9 +7,9 @@ build's cache. `_ext/figure_files.py` then moves them into files.
 from base64 import b64encode
 from html import escape
 
-from gplib.course.controls import Control, Slider
-from gplib.course.frames import draw_frames
-from gplib.course.live_figure import LiveFigure
+from gplib.course.figures.controls import Control, Slider
+from gplib.course.figures.frames import draw_frames
+from gplib.course.figures.live_figure import LiveFigure
 from gplib.course.style import PANEL_HEIGHT, PANEL_WIDTH
 
 MAX_BYTES = 1_000_000

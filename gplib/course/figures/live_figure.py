@@ -11,8 +11,8 @@ import matplotlib.style
 from PIL import Image
 
 from gplib.course import style
-from gplib.course.controls import Control
-from gplib.course.panels import Panel
+from gplib.course.figures.controls import Control
+from gplib.course.figures.panels import Panel
 
 State: TypeAlias = tuple[int, ...]  # the position of each control
 

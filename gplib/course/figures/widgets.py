@@ -11,8 +11,8 @@ from html import escape
 import ipywidgets
 from IPython.display import HTML
 
-from gplib.course.controls import Control, Slider
-from gplib.course.live_figure import LiveFigure
+from gplib.course.figures.controls import Control, Slider
+from gplib.course.figures.live_figure import LiveFigure
 
 PICTURE_WIDTH = "460px"
 UNSEEN = "position: absolute; width: 1px; height: 1px; overflow: hidden; margin: -1px"

@@ -6,12 +6,11 @@ from typing import TypeVar
 
 from IPython.display import HTML, display
 
-from gplib.course.controls import Control
-from gplib.course.live_figure import LiveFigure
-from gplib.course.markup import to_html
-from gplib.course.widgets import FigureWidget, still
-
-SITE_BUILD_FLAG = "GPLIB_SITE_BUILD"
+from gplib.course.figures import SITE_BUILD_FLAG
+from gplib.course.figures.controls import Control
+from gplib.course.figures.live_figure import LiveFigure
+from gplib.course.figures.markup import to_html
+from gplib.course.figures.widgets import FigureWidget, still
 
 Draw = TypeVar("Draw", bound=Callable[..., object])
 
