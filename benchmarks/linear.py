@@ -71,6 +71,12 @@ def time_bayesian(n: int, p: int) -> None:
         lambda: theirs.predict(X_new, return_std=True)[1],
     )
 
+    race(
+        f"joint at 1000 rows, {n} × {p}",
+        lambda: posterior.joint(X_new).covariance,
+        lambda: X_new @ theirs.sigma_ @ X_new.T,
+    )
+
     def their_draws() -> Any:  # scikit-learn leaves this to numpy
         w = rng.multivariate_normal(theirs.coef_, theirs.sigma_, 10, method="cholesky")
         return w @ X_new.T
@@ -111,6 +117,12 @@ def time_features(n: int, d: int, degree: int) -> None:
         lambda: features.radial(X, X[:500], np.sqrt(d)),
         lambda: rbf_kernel(X, X[:500], gamma=0.5 / d),
     )
+    angles = 2 * np.pi * np.arange(1, 21)
+    race(  # scikit-learn leaves this to numpy
+        f"fourier, 20 harmonics, {n} rows",
+        lambda: features.fourier(X[:, 0], 1.0, 20),
+        lambda: np.hstack([np.cos(X[:, :1] * angles), np.sin(X[:, :1] * angles)]),
+    )
 
 
 CASES: dict[str, tuple[Callable[..., None], list[tuple[int, ...]]]] = {
@@ -136,6 +148,7 @@ CASES: dict[str, tuple[Callable[..., None], list[tuple[int, ...]]]] = {
             (5000, 400, 20),
             (5000, 400, 400),
             (100, 200, 5),
+            (500, 1000, 20),
             (100, 2000, 5),
         ],
     ),

@@ -4,7 +4,7 @@
 `polynomial` has a constant column.
 """
 
-from itertools import combinations_with_replacement
+from math import comb
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -33,11 +33,18 @@ def polynomial(x: ArrayLike, degree: int) -> Matrix:
     >>> polynomial([[2, 3]], degree=2)
     array([[1., 2., 3., 4., 6., 9.]])
     """
-    X = as_inputs(x, "x")
-    powers = range(as_count(degree, "degree") + 1)
-    columns = range(X.shape[1])
-    terms = (t for q in powers for t in combinations_with_replacement(columns, q))
-    return np.column_stack([X[:, list(term)].prod(axis=1) for term in terms])
+    columns, degree = as_inputs(x, "x").T.copy(), as_count(degree, "degree")
+    terms = np.ones((comb(len(columns) + degree, degree), columns.shape[1]))
+    # Each degree is, for every j, xⱼ times the terms of one degree less that have no
+    # input before j. Those run from starts[j] to the end of their degree.
+    starts, end = [0] * len(columns), 1
+    for _ in range(degree):
+        known = terms[:end]
+        for j, column in enumerate(columns):
+            lower, starts[j] = known[starts[j] :], end
+            end += len(lower)
+            np.multiply(column, lower, out=terms[starts[j] : end])
+    return terms.T
 
 
 def radial(x: ArrayLike, centres: ArrayLike, width: float) -> Matrix:

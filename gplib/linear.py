@@ -1,16 +1,19 @@
 """Linear models: least squares, ridge and the Bayesian one (chapters 1 and 2).
 
-X is used as given. For an intercept, include a column of ones. Everything goes through
-a QR factorisation and never forms XᵀX, which would lose twice as many digits.
+X is used as given. For an intercept, include a column of ones. The work is done by QR
+factorisations, since forming XᵀX would lose twice as many digits. Only a large `ridge`
+problem takes that short cut, and only if it has the digits to spare.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.linalg import solve_triangular
+from scipy.linalg import cho_solve, solve_triangular
+from scipy.linalg.lapack import dtrcon
 
-from gplib import linalg
+from gplib import linalg, qr
 from gplib._validation import (
     Columns,
     Matrix,
@@ -29,8 +32,9 @@ from gplib._validation import (
     require_affordable,
 )
 from gplib.gaussian import Gaussian, Prediction, as_covariance
+from gplib.prediction import Predictor
 
-BLOCK_ROWS = 4096
+LARGE = 10_000  # a matrix with fewer entries needs no short cut
 MAX_CONDITION = 1e13  # beyond this, fewer than three digits of the weights are right
 
 
@@ -48,6 +52,8 @@ def least_squares(X: ArrayLike, y: ArrayLike) -> Vector:
 def ridge(X: ArrayLike, y: ArrayLike, penalty: float) -> Vector:
     """The weights that minimise ‖y − Xw‖² + penalty ‖w‖², equation (2.7).
 
+    With more columns than rows it uses the dual form, equation (4.4).
+
     Examples
     --------
     >>> ridge([1, 1, 1], [2, 2, 2], penalty=1.0).round(6)
@@ -55,11 +61,29 @@ def ridge(X: ArrayLike, y: ArrayLike, penalty: float) -> Vector:
     """
     inputs, targets = as_observations(X, y)
     gamma = as_number(as_positive(penalty, "penalty", allow_zero=True), "penalty")
-    p = inputs.shape[1]
-    # The penalty is p more observations, each saying that one weight is 0.
-    R = _triangle(compress(inputs, targets), np.sqrt(gamma) * np.eye(p, p + 1))
+    is_wide = inputs.shape[1] > len(inputs)
+    if gamma and inputs.size > LARGE:
+        R = qr.accurate_cholesky(inputs.T if is_wide else inputs, gamma)
+        if R is not None and is_wide:
+            return np.asarray(inputs.T @ cho_solve((R, False), targets))
+        if R is not None:
+            return np.asarray(cho_solve((R, False), inputs.T @ targets), dtype=float)
+    if is_wide and gamma and len(inputs):
+        T, Q = qr.row_space(inputs)  # the weights are a combination of the rows
+        return Q @ _ridge_by_qr(T, targets, gamma)
+    return _ridge_by_qr(inputs, targets, gamma)
+
+
+def _ridge_by_qr(X: Matrix, y: Vector, gamma: float) -> Vector:
+    n, p = X.shape
+    if gamma == 0 and n < p:
+        raise ValueError(
+            f"X has {n} row(s) but {p} columns, so its columns are dependent "
+            "and many weights fit equally well. Use ridge or BayesianLinearModel."
+        )
+    R = qr.compress(((X[rows], y[rows]) for rows in qr.blocks(n)), p, gamma)
     if gamma == 0:
-        _require_independent(R[:p, :p], len(inputs))
+        _require_independent(R[:p, :p])
     return np.asarray(solve_triangular(R[:p, :p], R[:p, p]), dtype=np.float64)
 
 
@@ -108,74 +132,73 @@ class BayesianLinearModel:
         return before._updated(inputs, targets, self.noise_variance)
 
     def _before_data(self, p: int, columns: Columns) -> "LinearPosterior":
-        require_affordable(p, p, "X")
         covariance = np.asarray(self.prior_covariance)
         if covariance.ndim and len(covariance) != p:
             raise ValueError(
                 f"prior_covariance is for {len(covariance)} weights, but X has {p} "
                 "column(s). Give it one variance, or one row, per column."
             )
-        is_full = covariance.ndim == 2
-        root = (
-            linalg.square_root(covariance) if is_full else covariance**0.5 * np.eye(p)
-        )
+        root: Matrix | qr.LowRank
+        if covariance.ndim == 2:
+            root = linalg.square_root(covariance)
+        elif covariance.ndim and not covariance.all():  # pruned weights need no column
+            root = covariance[:, None] ** 0.5 * (
+                np.c_[:p] == np.flatnonzero(covariance)
+            )
+        else:
+            root = qr.LowRank(covariance**0.5 * np.ones(p), *np.empty((2, p, 0)))
         return LinearPosterior(self, np.zeros(p), root, columns, 0.0)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class LinearPosterior:
+class LinearPosterior(Predictor):
     """A Bayesian linear model after seeing data. It keeps the weights, not the data.
 
     The weights are `mean` + `root` z for standard normal z. Working with this square
     root of their covariance keeps predictions accurate when the columns are alike.
+    With many more columns than rows, `factor` holds it in a form of size n × p.
     `log_marginal_likelihood` is the log evidence of all data so far, equation (2.12).
     """
 
     prior: BayesianLinearModel
     mean: Vector
-    root: Matrix
+    factor: Matrix | qr.LowRank
     columns: Columns
     log_marginal_likelihood: float
 
     def __post_init__(self) -> None:
-        self.mean.flags.writeable = self.root.flags.writeable = False
+        self.mean.flags.writeable = False
+
+    @property
+    def root(self) -> Matrix:
+        """A square root of the weights' covariance."""
+        return qr.dense(self.factor).copy()
 
     @property
     def weights(self) -> Gaussian:
         """The posterior distribution of the weights, equation (2.5)."""
-        return Gaussian.unchecked(self.mean, self.root @ self.root.T)
+        return _Weights(self.mean, self.factor)
 
     def predict_f(self, X_new: ArrayLike) -> Prediction:
         """The mean and variance of the function at each new row, equation (2.8)."""
         inputs = self._inputs(X_new)
-        spread = inputs @ self.root
-        return Prediction(inputs @ self.mean, np.einsum("ij,ij->i", spread, spread))
+        return Prediction(inputs @ self.mean, qr.row_squares(inputs @ self.factor))
 
-    def predict_y(
-        self, X_new: ArrayLike, noise_variance: ArrayLike | None = None
-    ) -> Prediction:
-        """The same for a new observation, which is noisy too, equation (2.9).
-
-        Pass the new rows' `noise_variance` if the model has one per observation.
-        """
-        f = self.predict_f(X_new)
-        noise = noise_at_new_rows(
-            noise_variance, self.prior.noise_variance, len(f.mean)
-        )
-        return Prediction(f.mean, f.variance + noise)
+    def known_noise(self) -> float | Vector:
+        return self.prior.noise_variance
 
     def joint(self, X_new: ArrayLike) -> Gaussian:
         """The distribution of f at all the new rows together."""
         inputs = self._inputs(X_new)
         require_affordable(len(inputs), len(inputs), "X_new")
-        spread = inputs @ self.root
+        spread = inputs @ self.factor
         return Gaussian.unchecked(inputs @ self.mean, spread @ spread.T)
 
     def sample(self, X_new: ArrayLike, n_samples: int = 1, rng: Seed = None) -> Matrix:
         """Draws of f, without noise, in shape (n_samples, m)."""
-        shape = (as_count(n_samples, "n_samples"), len(self.mean))
+        shape = (as_count(n_samples, "n_samples"), self.factor.shape[1])
         standard = np.random.default_rng(rng).standard_normal(shape)
-        draws: Matrix = (self.mean + standard @ self.root.T) @ self._inputs(X_new).T
+        draws: Matrix = (self.mean + standard @ self.factor.T) @ self._inputs(X_new).T
         return draws
 
     def condition(
@@ -183,9 +206,7 @@ class LinearPosterior:
     ) -> "LinearPosterior":
         """Learn from more data, with this posterior as the prior, equation (2.10)."""
         _, targets = as_observations(X, y)
-        noise = noise_at_new_rows(
-            noise_variance, self.prior.noise_variance, len(targets)
-        )
+        noise = noise_at_new_rows(noise_variance, self.known_noise(), len(targets))
         checked = as_positive(noise, "noise_variance")
         return self._updated(self._inputs(X, "X"), targets, checked)
 
@@ -193,21 +214,25 @@ class LinearPosterior:
         self, X: Matrix, y: Vector, noise_variance: float | Vector
     ) -> "LinearPosterior":
         """Bayes' rule for z, whose prior is N(0, I): a ridge problem with penalty 1."""
-        p, sd = len(self.mean), np.sqrt(noise_per_row(noise_variance, len(y)))
-        data = compress(X, y - X @ self.mean, sd)
-        data[:, :p] = data[:, :p] @ self.root
-        R = _triangle(data, np.eye(p, p + 1))
-        # RᵀR is the posterior precision of z, and R[p, p]² is what is left unexplained.
-        root = linalg.whiten(R[:p, :p].T, self.root.T).T
-        half_log_determinant = np.log(np.abs(np.diag(R)[:p])).sum() + np.log(sd).sum()
-        constant = 0.5 * len(y) * np.log(2 * np.pi)
-        log_evidence = float(-0.5 * R[p, p] ** 2 - half_log_determinant - constant)
+        n, p, S = len(y), self.factor.shape[1], self.factor
+        residual, noise = y - X @ self.mean, noise_per_row(noise_variance, n)
+        root: Matrix | qr.LowRank
+        if isinstance(S, qr.LowRank) and p**2 > LARGE and S.left.shape[1] + n < p / 2:
+            # As in (4.4), the data speak only of the n directions Q along their rows.
+            T, Q = qr.row_space(X @ S)
+            z, R, log_evidence = _bayes(T, np.eye(n), residual, noise)
+            seen = (Q.T @ S.T).T
+            root = S.plus(linalg.whiten(R.T, seen.T).T - seen, Q)
+        else:
+            z, R, log_evidence = _bayes(X, S, residual, noise)
+            seen = qr.dense(S)
+            root = linalg.whiten(R.T, seen.T).T
         total = self.log_marginal_likelihood + log_evidence
-        mean = self.mean + root @ R[:p, p]
+        mean = self.mean + seen @ z
         return LinearPosterior(self.prior, mean, root, self.columns, total)
 
     def _inputs(self, X_new: ArrayLike, name: str = "X_new") -> Matrix:
-        return as_new_inputs(X_new, self.root, self.columns, name)
+        return as_new_inputs(X_new, self.mean[None], self.columns, name)
 
     def __repr__(self) -> str:
         with np.printoptions(precision=4):
@@ -217,33 +242,40 @@ class LinearPosterior:
             )
 
 
-def compress(X: Matrix, y: Vector, sd: float | Vector = 1.0) -> Matrix:
-    """p + 1 rows [R | c] with ‖c − Rw‖² = ‖(y − Xw) / sd‖² for every w.
+class _Weights(Gaussian):
+    """A Gaussian whose p × p covariance is formed only if somebody asks for it."""
 
-    They stand in for any number of observations, and are built block by block.
-    """
-    require_affordable(X.shape[1], X.shape[1], "X")
-    divisor = np.broadcast_to(sd, len(y))[:, None]
-    R: Matrix = np.zeros((X.shape[1] + 1, X.shape[1] + 1))
-    for start in range(0, len(y), BLOCK_ROWS):
-        rows = slice(start, start + BLOCK_ROWS)
-        R = _triangle(np.column_stack([X[rows], y[rows]]) / divisor[rows], R)
-    return R
+    _root: Matrix | qr.LowRank
 
+    def __init__(self, mean: Vector, root: Matrix | qr.LowRank) -> None:
+        vars(self).update(mean=mean, variance=qr.row_squares(root), _root=root)
 
-def _triangle(*blocks: Matrix) -> Matrix:
-    return np.asarray(np.linalg.qr(np.vstack(blocks), mode="r"), dtype=np.float64)
+    @cached_property
+    def covariance(self) -> Matrix:
+        require_affordable(len(self.mean), len(self.mean), "The covariance")
+        root = qr.dense(self._root)
+        return Gaussian.unchecked(self.mean, root @ root.T).covariance
 
 
-def _require_independent(R: Matrix, n_rows: int) -> None:
-    if n_rows < len(R):
-        raise ValueError(
-            f"X has {n_rows} row(s) but {len(R)} columns, so its columns are dependent "
-            "and many weights fit equally well. Use ridge or BayesianLinearModel."
-        )
+def _bayes(
+    X: Matrix, S: Matrix | qr.LowRank, y: Vector, noise: Vector
+) -> tuple[Vector, Matrix, float]:
+    """For y = XSz + noise: the mean of z, R of its precision RᵀR, and log p(y)."""
+    p, sd = S.shape[1], np.sqrt(noise)
+    data = ((X[i] @ S / sd[i, None], y[i] / sd[i]) for i in qr.blocks(len(y)))
+    R = qr.compress(data, p, penalty=1.0)
+    fit = -0.5 * R[p, p] ** 2  # the corner holds what is left unexplained
+    complexity = -np.log(np.abs(np.diag(R)[:p])).sum() - np.log(sd).sum()
+    log_evidence = float(fit + complexity - len(y) / 2 * np.log(2 * np.pi))
+    return np.asarray(solve_triangular(R[:p, :p], R[:p, p])), R[:p, :p], log_evidence
+
+
+def _require_independent(R: Matrix) -> None:
     # Rescale, so that columns in very different units do not count as a fault.
     lengths = np.linalg.norm(R, axis=0)
     unit = R / np.where(lengths > 0, lengths, 1.0)
+    if dtrcon(unit)[0] > 1e3 / MAX_CONDITION:
+        return  # a quick estimate clears all but the doubtful cases
     if np.linalg.cond(unit) > MAX_CONDITION:
         conditions = (np.linalg.cond(unit[:j, :j]) for j in range(1, len(R) + 1))
         column = next(j for j, c in enumerate(conditions) if c > MAX_CONDITION)

@@ -5,8 +5,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.linalg import helmert
 from sklearn.linear_model import BayesianRidge
 
+from gplib import features
 from gplib.ard import fit_ard, maximize_linear_evidence
 from gplib.linear import BayesianLinearModel
+from tests.support import peak_bytes
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -106,10 +108,135 @@ def test_constant_repeated_and_exact_columns():
     assert "a: 3 ±" in repr(sparse)
 
 
-def test_wide_data_needs_the_noise_to_be_known():
+def test_wide_data_with_known_noise():
     X, y = one_useful_column(0, n=30, p=100)
-    with pytest.raises(ValueError, match="Give noise_variance"):
-        fit_ard(X, y)
     assert fit_ard(X, y, noise_variance=0.01).weights.mean[0] == pytest.approx(
         2, abs=0.1
     )
+
+
+def three_useful_columns(seed, n, p, weight=3.0):
+    """n rows to learn from, and 1000 more."""
+    rng = np.random.default_rng(seed)
+    X = rng.standard_normal((n + 1000, p))
+    y = weight * X[:, :3].sum(axis=1) + rng.standard_normal(len(X))
+    return X[:n], y[:n], X[n:], y[n:]
+
+
+def rmse_and_coverage(learn, X, y, X_new, y_new):
+    predicted = learn(X, y).predict_y(X_new)
+    errors = predicted.mean - y_new
+    return np.sqrt(np.mean(errors**2)), np.mean(np.abs(errors) < 1.96 * predicted.std)
+
+
+@pytest.mark.parametrize("shape", [(60, 80), (100, 200)])
+@pytest.mark.parametrize("seed", range(5))
+def test_more_columns_than_rows(shape, seed):
+    rmse, coverage = rmse_and_coverage(fit_ard, *three_useful_columns(seed, *shape))
+    assert rmse < 1.4
+    assert coverage >= 0.85
+
+
+@pytest.mark.parametrize("weight", [0, 3])
+@pytest.mark.parametrize("p", [15, 25, 35, 50, 58, 59, 60, 500])
+def test_no_number_of_columns_makes_the_band_collapse(p, weight):
+    tables = (three_useful_columns(seed, 60, p, weight) for seed in range(6))
+    rmse, coverage = np.mean([rmse_and_coverage(fit_ard, *t) for t in tables], axis=0)
+    assert rmse < 1.4
+    assert 0.85 <= coverage < 0.995
+
+
+def test_wide_data_still_gets_the_best_variances_for_its_noise():
+    X, y, _, _ = three_useful_columns(0, 60, 80)
+    sparse = fit_ard(X, y)
+    Phi, variances = X - X.mean(axis=0), sparse.prior_variance
+    K = sparse.noise_variance * np.eye(60) + (Phi * variances) @ Phi.T
+    for phi, variance in zip(Phi.T, variances, strict=True):
+        solved = np.linalg.solve(K - variance * np.outer(phi, phi), phi)
+        a, b = solved @ phi, solved @ (y - y.mean())
+        assert variance == pytest.approx(max(b**2 - a, 0) / a**2, rel=1e-3, abs=1e-5)
+
+
+def test_wide_data_in_any_units_and_with_useless_columns():
+    X, y, X_new, _ = three_useful_columns(0, 40, 70)
+    units = 10.0 ** np.random.default_rng(1).integers(-9, 9, 70)
+
+    def recorded(X):
+        return np.column_stack([(X + 100) * units, 5 - 2 * X, np.full(len(X), 0.1)])
+
+    plain, other = fit_ard(X, y), fit_ard(recorded(X), 1e5 * y)
+    assert_array_equal(np.flatnonzero(other.relevant), np.flatnonzero(plain.relevant))
+    expected, got = plain.predict_y(X_new), other.predict_y(recorded(X_new))
+    assert_allclose(got.mean / 1e5, expected.mean, atol=1e-3)
+    assert_allclose(got.std / 1e5, expected.std, atol=1e-3)
+
+
+def test_wide_data_without_noise_gives_the_exact_weights():
+    X, w = three_useful_columns(0, 40, 120)[0], np.append([3, -2, 1, 0.1], [0] * 116)
+    sparse = fit_ard(X, X @ w)
+    assert_allclose(sparse.weights.mean, w, atol=1e-8)
+    assert sparse.relevant.sum() == 4
+
+
+@pytest.mark.parametrize("width", [1, 2, 4, 6])
+@pytest.mark.parametrize("sd", [0, 0.03])
+def test_features_that_are_of_use_only_together(width, sd):
+    x = np.linspace(-10, 10, 100)
+    Phi, f = features.radial(x, x, width), np.sinc(x / np.pi)
+    sparse = fit_ard(Phi, f + sd * np.random.default_rng(0).standard_normal(100))
+    assert np.abs(sparse.predict_f(Phi).mean - f).max() < 0.02 + 2 * sd
+    assert sparse.relevant.sum() < 50
+
+
+@pytest.mark.parametrize("learn", [fit_ard, maximize_linear_evidence])
+@pytest.mark.parametrize("p", [5, 25, 80])
+@pytest.mark.parametrize("again", [[3, 7], range(30)])
+def test_a_copied_row_counts_once(learn, p, again):
+    X, y, X_new, _ = three_useful_columns(0, 30, p)
+    rows = [*range(30), *again]
+    expected, got = (
+        learn(X, y).predict_y(X_new),
+        learn(X[rows], y[rows]).predict_y(X_new),
+    )
+    assert_allclose([got.mean, got.std], [expected.mean, expected.std])
+
+
+def test_replicates_that_tie_are_not_copies():
+    x = np.repeat([-1.0, 0.0, 1.0], 40)
+    y = np.round(2 * x + 0.5 * np.random.default_rng(0).standard_normal(120))
+    assert fit_ard(x, y).n == 120
+
+
+@pytest.mark.parametrize("centre", [False, True])
+@pytest.mark.parametrize("p", [59, 60, 80, 400])
+def test_linear_evidence_finds_noise_in_wide_data(p, centre):
+    coverages = []
+    for seed in range(10):
+        X, y, X_new, y_new = three_useful_columns(seed, 60, p, weight=1.0)
+        x_mean, y_mean = centre * X.mean(axis=0), centre * y.mean()
+        table = X - x_mean, y - y_mean, X_new - x_mean, y_new - y_mean
+        assert maximize_linear_evidence(*table[:2]).prior.noise_variance > 0.05
+        coverages.append(rmse_and_coverage(maximize_linear_evidence, *table)[1])
+    assert np.mean(coverages) > 0.9
+
+
+def test_linear_evidence_keeps_its_digits_on_noiseless_similar_features():
+    x = np.linspace(-10, 10, 100)
+    Phi, y = features.radial(x, x, 4), np.sinc(x / np.pi)
+    assert_allclose(maximize_linear_evidence(Phi, y).predict_f(Phi).mean, y, atol=1e-5)
+
+
+@pytest.mark.parametrize("learn", [fit_ard, maximize_linear_evidence])
+def test_thirty_thousand_columns_take_little_memory(learn):
+    X, y = one_useful_column(0, n=10, p=30_000)
+    assert peak_bytes(lambda: learn(X, y).weights.std) < 40 * X.nbytes
+
+
+@pytest.mark.parametrize("learn", [fit_ard, maximize_linear_evidence])
+@pytest.mark.parametrize("shape", [(3, 1), (3, 2), (3, 300), (4, 4), (7, 3), (12, 150)])
+def test_small_tables_full_of_ties_give_finite_answers(learn, shape):
+    rng = np.random.default_rng(0)
+    for share in np.repeat([0, 0.1, 0.5, 1], 4):
+        X, y = rng.random(shape) < share, rng.integers(0, 2, shape[0])
+        predicted = learn(X, y).predict_y(np.ones((1, shape[1])))
+        assert np.isfinite(predicted.mean[0]) and 0 < predicted.std[0] < np.inf

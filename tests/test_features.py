@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from sklearn.preprocessing import PolynomialFeatures
 
 from gplib import features
 
@@ -10,6 +11,13 @@ x = np.array([-1.5, 0.2, 3.0])
 def test_polynomial_is_the_vandermonde_matrix():
     assert_allclose(features.polynomial(x, 4), np.vander(x, 5, increasing=True))
     assert features.polynomial(np.ones((3, 4)), 3).shape == (3, 35)
+
+
+@pytest.mark.parametrize("degree", range(5))
+def test_polynomial_orders_its_products_as_scikit_learn_does(degree):
+    X = np.random.default_rng(0).normal(size=(5, 4))
+    expected = PolynomialFeatures(degree).fit_transform(X)
+    assert_allclose(features.polynomial(X, degree), expected)
 
 
 def test_radial_bumps():

@@ -1,0 +1,117 @@
+"""The factorisations behind the linear models, for many rows or for many columns."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import qr
+from scipy.linalg.lapack import dpocon, dpotrf, dtpmqrt, dtpqrt, dtrtri, dtrtrs
+
+from gplib._validation import Matrix, Vector, require_affordable
+
+BLOCK_ROWS = 1024
+
+
+def blocks(n: int) -> Iterator[slice]:
+    """n rows, a few at a time, so that they stay in the processor's cache."""
+    return (slice(i, i + BLOCK_ROWS) for i in range(0, n, BLOCK_ROWS))
+
+
+def compress(data: Iterable[tuple[Matrix, Vector]], p: int, penalty: float) -> Matrix:
+    """The triangle [R | c] with ‖c − Rw‖² = ‖y − Xw‖² + penalty ‖w‖² for every w.
+
+    Its p + 1 rows stand in for any number of observations, given as blocks (X, y).
+    """
+    require_affordable(p, p, "X")
+    # The penalty is p more observations, each saying that one weight is 0.
+    R: Matrix = np.diag(np.append(np.full(p, np.sqrt(penalty)), 0.0)).T
+    for block in data:
+        R = dtpqrt(0, min(p // 8 + 1, 32), R, np.column_stack(block), overwrite_a=1)[0]
+    return R
+
+
+def fewest_rows(X: Matrix, y: Vector) -> Matrix:
+    """[X | y], compressed if that makes it shorter."""
+    n, p = X.shape
+    if n <= p + 1:
+        return np.column_stack([X, y])
+    return compress(((X[rows], y[rows]) for rows in blocks(n)), p, 0.0)
+
+
+def regress(A: Matrix, B: Matrix) -> tuple[Vector, Matrix, Matrix]:
+    """Ridge with penalty 1, of every column of B on A.
+
+    It returns the weights for the last column, a square root of (AᵀA + I)⁻¹, and what
+    is left of B: columns whose inner products are Bᵀ (AAᵀ + I)⁻¹ B.
+    """
+    k = A.shape[1]
+    if k == 0:
+        return np.empty(0), np.eye(0), B
+    R, reflections, T, _ = dtpqrt(0, min(k, 16), np.eye(k), A)
+    c = np.zeros((k, B.shape[1]), order="F")
+    c, left, _ = dtpmqrt(0, reflections, T, c, B, trans="T", overwrite_a=1)
+    return dtrtrs(R, c[:, -1])[0], dtrtri(R)[0], left
+
+
+def row_space(X: Matrix) -> tuple[Matrix, Matrix]:
+    """A square T, and Q with orthonormal columns, such that a wide X is T Qᵀ."""
+    # Taking the largest entries first keeps the digits of columns in small units.
+    order = np.argsort(-np.abs(X).max(axis=0, initial=0))
+    Q, R, pivots = qr(X.T[order], mode="economic", pivoting=True, check_finite=False)
+    return np.asarray(R.T[np.argsort(pivots)]), np.asarray(Q[np.argsort(order)])
+
+
+def accurate_cholesky(A: Matrix, penalty: float) -> Matrix | None:
+    """R with RᵀR = AᵀA + penalty I, unless solving with it would lose over 8 digits."""
+    require_affordable(A.shape[1], A.shape[1], "X")
+    gram = A.T @ A
+    gram.flat[:: len(gram) + 1] += penalty
+    lengths = np.sqrt(np.diag(gram))  # columns in different units do no harm
+    norm = np.max(np.abs(gram) @ (1 / lengths) / lengths)
+    R, failed = dpotrf(gram.T, overwrite_a=1)
+    return R if not failed and dpocon(R / lengths, norm)[0] > 1e-8 else None
+
+
+@dataclass(frozen=True, eq=False)
+class LowRank:
+    """The matrix diag(scale) + left rightᵀ, kept in those pieces. It works with `@`."""
+
+    scale: Vector
+    left: Matrix
+    right: Matrix
+    __array_ufunc__ = None  # so that numpy leaves `array @ self` to this class
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.scale), len(self.scale)
+
+    @property
+    def T(self) -> "LowRank":
+        return LowRank(self.scale, self.right, self.left)
+
+    def __rmatmul__(self, rows: Matrix) -> Matrix:
+        product: Matrix = rows * self.scale
+        if self.left.size:
+            product += rows @ self.left @ self.right.T
+        return product
+
+    def plus(self, left: Matrix, right: Matrix) -> "LowRank":
+        """This matrix plus left rightᵀ."""
+        pieces = np.hstack([self.left, left]), np.hstack([self.right, right])
+        return LowRank(self.scale, *pieces)
+
+
+def row_squares(M: Matrix | LowRank) -> Vector:
+    """The sum of the squares in each row: the diagonal of M Mᵀ."""
+    if not isinstance(M, LowRank):
+        return np.asarray(np.einsum("ij,ij->i", M, M))
+    cross = 2 * M.scale[:, None] * M.right + M.left @ (M.right.T @ M.right)
+    return np.asarray(np.maximum(M.scale**2 + np.sum(cross * M.left, axis=1), 0.0))
+
+
+def dense(matrix: Matrix | LowRank) -> Matrix:
+    """The matrix with all its entries written out."""
+    if not isinstance(matrix, LowRank):
+        return matrix
+    require_affordable(*matrix.shape, "X")
+    return np.diag(matrix.scale) + matrix.left @ matrix.right.T
