@@ -28,6 +28,7 @@ from gplib.gp import GP, Posterior
 from gplib.mcmc import adaptive_chains, split_r_hat
 
 MAX_R_HAT = 1.1
+HOPELESS = 50.0  # nats below the best start: a chain from there may never arrive
 N_MODELS = 200  # successive draws are so alike that more would add little
 
 
@@ -105,7 +106,7 @@ class AveragedPosterior:
         for name, draws in self.samples.items():
             for values in draws.reshape(*draws.shape[:2], -1).T:
                 low, median, high = np.quantile(values, [0.05, 0.5, 0.95])
-                summary = f"{median:.3g} [{low:.3g}, {high:.3g}]"
+                summary = f"{median:.4g} [{low:.4g}, {high:.4g}]"
                 lines.append(f"  {name}: {summary}, {self.r_hat[name]:.2f}")
         return "\n".join(lines)
 
@@ -141,21 +142,21 @@ def sample_hyperparameters(
     weak = {name: LogNormal(plain.typical[name], 2.0) for name in positive}
     evidence = ExactEvidence(problem.X, problem.y)
     surface = Surface(evidence, problem, {**weak, **(hyperprior or {})})
-    usable = [m for m in starts(problem, n_chains) if evidence.value(m) > -np.inf]
-    if not usable:
-        prior.condition(X, y)  # says why, unless the given values are a usable start
-    first = [surface.point(model) for model in usable or [problem.prior]]
-    spread = np.resize(first, (n_chains, len(first[0])))
-    is_place = plain.is_signed & (
-        plain.flat({k: k != "mean" for k in plain.shapes}) == 1
-    )
+    is_place = plain.flat({k: k in plain.units and k != "mean" for k in plain.shapes})
 
     with progress_bar("Sampling hyperparameters", "steps") as bar:
 
         def log_density(point: Vector) -> float:
             bar.update()
-            return surface.height(point) - float(np.sum((point[is_place] / 2) ** 2)) / 2
+            return surface.height(point) - float(is_place @ (point / 2) ** 2) / 2
 
+        first = np.array([surface.point(model) for model in starts(problem, n_chains)])
+        heights = np.array([log_density(point) for point in first])
+        if heights.max() == -np.inf:
+            prior.condition(X, y)  # says why, unless the given values will do
+            first[:] = surface.point(problem.prior)
+        first = first[heights >= heights.max() - HOPELESS]
+        spread = np.resize(first, (n_chains, first.shape[1]))
         chains = adaptive_chains(log_density, spread, n_steps, rng)
 
     points = chains.reshape(-1, chains.shape[2])

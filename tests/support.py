@@ -4,6 +4,7 @@ import tracemalloc
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from hypothesis import strategies as st
 
 from gplib.kernels import (
@@ -71,3 +72,16 @@ def peak_bytes(function):
         return tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
+
+
+def read_table(name):
+    return pd.read_csv(ROOT / "tests" / "data" / f"{name}.csv", comment="#")
+
+
+def rmse(predicted, wanted):
+    return np.sqrt(np.mean((predicted - np.asarray(wanted)) ** 2))
+
+
+def share_in_band(prediction, y):
+    lower, upper = prediction.interval(0.95)
+    return np.mean((lower <= y) & (y <= upper))

@@ -1,14 +1,13 @@
 from functools import partial
 
 import numpy as np
-import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from gplib import GP, _progress, maximize_evidence
 from gplib.evidence import ConvergenceWarning, LogNormal, log_evidence_and_gradient
 from gplib.kernels import RBF, Linear, Matern, Periodic, RationalQuadratic
-from tests.support import ROOT, Cauchy, all_kernels, peak_bytes
+from tests.support import Cauchy, all_kernels, peak_bytes, read_table
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -108,7 +107,7 @@ def test_three_cycles_are_not_mistaken_for_noise(seed):
 
 @pytest.mark.slow
 def test_the_mauna_loa_model_reaches_the_known_evidence():
-    months = pd.read_csv(ROOT / "tests" / "data" / "co2-monthly.csv", comment="#")
+    months = read_table("co2-monthly")
     kernel = (
         50**2 * RBF(50)
         + 2**2 * RBF(100) * Periodic(1, period=1)

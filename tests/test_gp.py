@@ -120,6 +120,12 @@ def test_brownian_motion_may_be_observed_at_its_start():
     assert_allclose([f.mean, f.variance], [[2, 4], [0.5, 1]], atol=1e-9)
 
 
+def test_the_mean_alone_is_the_mean_of_the_prediction():
+    posterior = GP(RBF(), 0.1, mean=lambda X: X[:, 0]).condition([0, 1, 3], [1, 0, 2])
+    grid = np.linspace(-1, 4, 700)
+    assert_allclose(posterior.mean_at(grid), posterior.predict_f(grid).mean)
+
+
 def test_components_add_up_and_match_conditioning_the_joint():
     x, x_new = np.linspace(0, 4, 12), np.array([1.1, 6.0])
     y, season = x + np.sin(6 * x), 2 * Periodic()

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from gplib._progress import progress_bar
 from gplib._validation import Vector, as_vector, require_rows
 from gplib.automatic import hierarchy
+from gplib.automatic.hierarchy import WIDE_DEPARTURE
 from gplib.automatic.newton import Fit, climb, examine
 from gplib.evidence.problem import Problem
 from gplib.evidence.starts import finer_starts, ladder, peaks_of, pilot, scan
@@ -17,6 +18,9 @@ from gplib.kernels import Matern
 from gplib.kernels.roles import spreads
 
 FREE = ("matern.lengthscale", "matern.variance", "noise_variance")
+MUCH_UNEXPLAINED = 0.2  # of the variance of y
+LITTLE_NOISE = np.log([0.5, 0.003, 0.5])  # a point, as in `hierarchy`
+DECISIVE = 5.0  # nats: a wider search also finds more accidents
 
 
 def fit(X: ArrayLike, y: ArrayLike) -> Posterior:
@@ -78,13 +82,18 @@ def _shared_and_own(problem: Problem, tick: Callable[[], object]) -> tuple[Fit, 
     shared = best_from(_scanned(problem))
     if d == 1:
         return shared, shared
-    # Two steps under a wide hyperprior let the inputs that matter break away.
-    loose = climb(
-        start_at(np.append(shared.point, np.zeros(d))), look, 2.0, max_steps=2
-    )
-    own = climb(loose, look)
+    own = start_at(np.append(shared.point, np.zeros(d)))
+    own = climb(climb(own, look, WIDE_DEPARTURE, max_steps=2), look)
     if finer := finer_starts(problem, own.model):
         own = best_from([hierarchy.point_of(model, True) for model in finer], own)
+    if own.error > MUCH_UNEXPLAINED:
+        # What looks like noise may be a function of a few inputs, hidden by the rest.
+        hopeful = start_at(np.append(LITTLE_NOISE, np.zeros(d)))
+        hopeful = climb(hopeful, look, WIDE_DEPARTURE, max_steps=14)
+        if hopeful.error < 0.7 * own.error:
+            hopeful = climb(hopeful, look)
+        if hopeful.height() > own.height() + DECISIVE:
+            own = hopeful
     return shared, own
 
 

@@ -6,6 +6,7 @@ curvature. It costs little more than the gradient, and says how much the data de
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import cast
 
 import numpy as np
@@ -37,6 +38,11 @@ class Fit:
         return self.log_evidence + hierarchy.log_hyperprior(self.point, departure)[0]
 
     @property
+    def error(self) -> float:
+        """The mean square of `residuals`."""
+        return float(np.mean(self.residuals**2))
+
+    @cached_property
     def optimism(self) -> float:
         """How much larger squared errors will be on new rows, equation (8.15)."""
         sd = hierarchy.log_hyperprior(self.point, hierarchy.DEPARTURE)[2]

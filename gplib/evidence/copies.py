@@ -16,7 +16,8 @@ Indices = NDArray[np.intp]
 def find_copies(X: Matrix, y: Vector) -> tuple[Indices, Indices]:
     """The rows to keep, and for every row how many times over it was entered."""
     every_row, once = np.arange(len(y)), np.ones(len(y), dtype=np.intp)
-    place, row = _labels(X), _labels(np.column_stack([X, y]))
+    table = _snapped(np.column_stack([X, y]))
+    place, row, y = _labels(table[:, :-1]), _labels(table), table[:, -1]
     if row.max() + 1 == len(y) or _ties_are_chance(place, row, y):
         return every_row, once
     # Only a factor common to all the values at an input goes, so their average stays.
@@ -38,6 +39,21 @@ def _ties_are_chance(place: Indices, row: Indices, y: Vector) -> bool:
     by_rounding = np.diff(np.unique(y)).min() / gaps[gaps > 0].mean()
     by_habit = np.unique(y, return_counts=True)[1].max() / len(y)  # many zeros, say
     return bool(_pairs(row) / _pairs(place) <= by_rounding + by_habit)
+
+
+def _snapped(table: Matrix) -> Matrix:
+    """Values made equal if they differ only as a number saved twice may: in digit 7."""
+    order = np.argsort(table, axis=0)
+    values = np.take_along_axis(table, order, axis=0)
+    gaps = np.diff(values, axis=0, prepend=-np.inf)
+    # Timestamps a second apart are as close as that, but then so are most neighbours.
+    rank = len(table) - 1 - np.sum(gaps[1:] > 0, axis=0) // 4
+    usual = np.take_along_axis(np.sort(gaps, axis=0), rank[None] - 1, axis=0)
+    is_new = gaps > np.minimum(1e-7 * np.abs(values), 1e-3 * usual)
+    snapped = np.empty_like(table)
+    firsts = np.maximum.accumulate(np.where(is_new, values, -np.inf))
+    np.put_along_axis(snapped, order, firsts, axis=0)
+    return snapped
 
 
 def _labels(rows: Matrix) -> Indices:

@@ -58,17 +58,19 @@ class Problem:
         return cls(prior, inputs[kept], targets[kept], free, given, copies, columns)
 
     def posterior(self, model: GP) -> Posterior:
-        """`model` conditioned on every row that was given, with copies counted once."""
-        posterior = replace(model.condition(self.X, self.y), columns=self.columns)
-        if self.given is None or self.copies is None:
+        """`model` conditioned on every row that was given, with copies counted once.
+
+        Its log evidence is still that of every row, as any rival model's would be.
+        """
+        rows = self.given or (self.X, self.y)
+        posterior = replace(model.condition(*rows), columns=self.columns)
+        if self.copies is None:
             return posterior
         # k copies, each with k times the noise, say just what the one row does.
         shared = GP(model.kernel, model.noise_variance * self.copies, model.mean)
+        once = shared.condition(*rows)
         return replace(
-            shared.condition(*self.given),
-            prior=model,
-            columns=self.columns,
-            log_marginal_likelihood=posterior.log_marginal_likelihood,
+            posterior, cholesky=once.cholesky, alpha=once.alpha, jitter=once.jitter
         )
 
     @cached_property
