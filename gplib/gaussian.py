@@ -131,10 +131,9 @@ class Gaussian(Prediction):
 
     def sample(self, n_samples: int = 1, rng: Seed = None) -> Matrix:
         """Draws as the rows of an (n_samples, d) array, equation (5.4)."""
-        shape = (as_count(n_samples, "n_samples"), len(self.mean))
-        standard = np.random.default_rng(rng).standard_normal(shape)
-        offsets: Matrix = standard @ linalg.square_root(self.covariance).T
-        return self.mean + offsets
+        count, S = as_count(n_samples, "n_samples"), linalg.square_root(self.covariance)
+        standard = np.random.default_rng(rng).standard_normal((count, S.shape[1]))
+        return self.mean + standard @ S.T
 
     def _positions(self, indices: ArrayLike) -> NDArray[np.intp]:
         d, chosen = len(self.mean), np.atleast_1d(indices)

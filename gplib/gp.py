@@ -92,7 +92,9 @@ class GP:
         require_affordable(len(inputs), len(inputs), "X_new")
         kernel = self.kernel.for_columns(column_names(X_new))
         kernel.check_inputs(inputs, "X_new")
-        K = as_covariance(kernel(inputs), len(inputs), "The kernel's matrix")
+        some = _spot_check(inputs)
+        as_covariance(kernel.matrix(some, some), len(some), "The kernel's matrix")
+        K = linalg.mirrored(linalg.symmetric(kernel.matrix, inputs))
         return Gaussian.unchecked(self.mean_at(inputs), K)
 
     def sample(self, X_new: ArrayLike, n_samples: int = 1, rng: Seed = None) -> Matrix:
@@ -265,6 +267,14 @@ class Posterior(Predictor):
             f"Posterior({self.prior}, n={len(self.y)}, "
             f"log_marginal_likelihood={self.log_marginal_likelihood:.4g}{jitter})"
         )
+
+
+def _spot_check(X: Matrix) -> Matrix:
+    """Rows on which to test a kernel: all, or if they are many, some near and far."""
+    if len(X) <= 600:
+        return X
+    ordered = X[np.argsort(np.sum((X - X[0]) ** 2, axis=1))]
+    return np.vstack([ordered[:300], ordered[300 :: len(X) // 300]])
 
 
 def _require_valid(variance: Vector, prior_variance: Vector) -> None:

@@ -13,12 +13,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import LinAlgError, solve_triangular
 from scipy.linalg.blas import dsymv, dtrsv
-from scipy.linalg.lapack import dpocon, dpotrf, dpotri
+from scipy.linalg.lapack import dpocon, dpotrf, dpotri, dpstrf
 
 from gplib._validation import Matrix, Vector
 
 RELATIVE_JITTERS = (0.0, *np.logspace(-14, -7, 8))
 ALLOWED_MISS = 1e-3  # as a share of the range of the observed values
+SMOOTH_DRAWS = 1000  # above this, eigenvectors are too slow
 STRIP_ROWS = 48
 BLOCK_ENTRIES = 2**20  # 8 MB
 # The sum of a symmetric matrix is twice its upper triangle, less its diagonal.
@@ -76,7 +77,9 @@ def jittered_cholesky(covariance: Matrix, jitter: float) -> Matrix:
 
 
 def symmetric(
-    entries: Callable[[Matrix, Matrix], Matrix], X: Matrix, plus_diagonal: Vector
+    entries: Callable[[Matrix, Matrix], Matrix],
+    X: Matrix,
+    plus_diagonal: Vector | float = 0.0,
 ) -> Matrix:
     """entries(X, X) + diag(plus_diagonal), for `solve`: 0 below the diagonal."""
     matrix = np.zeros((len(X), len(X)))
@@ -86,6 +89,13 @@ def symmetric(
         corner[BELOW_DIAGONAL[: len(corner), : len(corner)]] = 0
     matrix.flat[:: len(X) + 1] += plus_diagonal
     return matrix
+
+
+def mirrored(upper: Matrix) -> Matrix:
+    """The whole of a matrix from `symmetric`, in the same memory."""
+    for rows, columns in _upper_strips(len(upper)):
+        upper[columns, rows] += np.triu(upper[rows, columns], 1).T
+    return upper
 
 
 def contract(
@@ -166,11 +176,13 @@ def is_positive_semidefinite(covariance: Matrix) -> bool:
 def square_root(covariance: Matrix) -> Matrix:
     """A matrix S with S Sᵀ = covariance, which may be singular.
 
-    Unlike a Cholesky factor it needs no jitter, so draws carry no added noise, and
-    they change smoothly when the covariance does.
+    It needs no jitter, so draws carry no added noise. Up to `SMOOTH_DRAWS` rows, they
+    also change smoothly when the covariance does.
     """
     # Rescale to correlations, so that a tiny variance survives beside a huge one.
     scale = np.sqrt(np.maximum(np.diag(covariance), 0.0))
+    if len(scale) > SMOOTH_DRAWS:
+        return _pivoted_root(covariance, scale)
     divisor = np.where(scale > 0, scale, 1.0)
     values, vectors = np.linalg.eigh(covariance / np.outer(divisor, divisor))
     if values.min(initial=0) < -1e-8:  # the tiny variances were only rounding error
@@ -178,6 +190,21 @@ def square_root(covariance: Matrix) -> Matrix:
         values, vectors = np.linalg.eigh(covariance)
     root: Matrix = (vectors * np.sqrt(np.maximum(values, 0.0))) @ vectors.T
     return scale[:, None] * root
+
+
+def _pivoted_root(covariance: Matrix, sd: Vector) -> Matrix:
+    """A Cholesky factor that takes the largest variance next, until none is left."""
+    # Below this floor a variance may be rounding error, and must not be magnified.
+    scale = np.maximum(sd, 1e-3 * sd.max()) + (sd.max() == 0)
+    scaled = covariance / scale
+    scaled /= scale[:, None]
+    factor, order, rank, _ = dpstrf(scaled.T, lower=1, overwrite_a=1)
+    for column in range(rank):  # clear what LAPACK left, and undo its order
+        factor[:column, column] = 0
+        factor[order - 1, column] = factor[:, column].copy()
+    root: Matrix = factor[:, :rank]
+    root *= scale[:, None]
+    return root
 
 
 def _upper_strips(n: int) -> Iterator[tuple[slice, slice]]:

@@ -6,6 +6,7 @@ from sklearn.gaussian_process import kernels as sk
 
 from gplib import GP
 from gplib.kernels import RBF, Brownian, Constant, Kernel, Linear, Matern, Periodic
+from gplib.linalg import square_root
 from tests.support import Cauchy, peak_bytes
 
 CLOSE = np.linspace(0, 1, 50)
@@ -99,6 +100,25 @@ def test_draws_on_close_points_are_smooth_and_free_of_noise(noise):
     assert np.abs(np.diff(draws, n=2)).max() < 1e-4
 
 
+@pytest.mark.parametrize("kernel", [RBF(), Matern(nu=0.5), Brownian()], ids=str)
+@pytest.mark.parametrize("observed", [[], [0.5, 1.0, 2.5]], ids=len)
+def test_draws_at_many_points_have_the_right_covariance(kernel, observed):
+    grid = np.linspace(0, 3, 1201)
+    joint = GP(kernel).condition(observed, np.sin(observed)).joint(grid)
+    S = square_root(joint.covariance)
+    assert_allclose(S @ S.T, joint.covariance, atol=1e-9)
+    assert_allclose(
+        joint.sample(400, rng=0).std(axis=0), joint.std, rtol=0.2, atol=1e-6
+    )
+
+
+def test_many_draws_where_nothing_is_unknown_are_the_observations():
+    x = np.arange(1100.0)
+    posterior = GP(RBF(0.5)).condition(x, np.sin(x))
+    assert_allclose(posterior.sample(x, rng=0)[0], np.sin(x), atol=1e-6)
+    assert not GP(Constant(0.0)).sample(x).any()
+
+
 def test_draws_change_little_when_the_kernel_does():
     grid = np.linspace(0, 5, 100)
     first, second = (GP(RBF(ell)).sample(grid, 3, rng=0) for ell in (1.0, 1.01))
@@ -163,6 +183,8 @@ def test_an_invalid_kernel_is_named_as_the_cause():
     x = np.linspace(0, 3, 12)
     with pytest.raises(ValueError, match="not positive semi-definite"):
         GP(Box()).sample(x)
+    with pytest.raises(ValueError, match="not positive semi-definite"):
+        GP(Box()).sample(np.random.default_rng(0).uniform(0, 1000, 3000))
     with pytest.raises(ValueError, match="not positive semi-definite"):
         GP(Box(), 0.01).condition(x, x)
     with pytest.raises(ValueError, match="not positive semi-definite"):
