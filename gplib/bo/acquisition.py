@@ -22,7 +22,7 @@ HALF_LOG_2PI = 0.5 * np.log(2 * np.pi)
 
 def incumbent(posterior: Posterior, X: Matrix) -> tuple[int, float]:
     """The row of X with the lowest posterior mean, and that mean: equation (11.3)."""
-    means = posterior.predict_f(X).mean
+    means = posterior.mean_at(X)
     return int(means.argmin()), float(means.min())
 
 
@@ -135,7 +135,7 @@ def thompson_sampling(belief: Belief, X: ArrayLike) -> Vector:
 
     That is equation (11.9).
     """
-    return -belief.draw.predict_f(X).mean
+    return -belief.draw.mean_at(X)
 
 
 def max_value_entropy_search(belief: Belief, X: ArrayLike) -> Vector:

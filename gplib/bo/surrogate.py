@@ -3,6 +3,7 @@
 import numpy as np
 
 from gplib._validation import Matrix, Vector
+from gplib.bo.acquisition import incumbent
 from gplib.evidence.gradient import ExactEvidence
 from gplib.evidence.problem import Problem, target_variance
 from gplib.evidence.surface import LogNormal, Surface
@@ -41,7 +42,7 @@ def with_pending(posterior: Posterior, pending: Matrix) -> Posterior:
     """
     if len(pending) == 0:
         return posterior
-    best = posterior.predict_f(posterior.X).mean.min()
-    guesses = np.maximum(posterior.predict_f(pending).mean, best)
+    _, best = incumbent(posterior, posterior.X)
+    guesses = np.maximum(posterior.mean_at(pending), best)
     X, y = np.vstack([posterior.X, pending]), np.append(posterior.y, guesses)
     return posterior.prior.condition(X, y)

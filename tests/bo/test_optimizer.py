@@ -1,3 +1,4 @@
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -140,6 +141,24 @@ def test_batches_on_an_executor_find_the_minimum():
             for point, future in reversed(list(zip(points, futures, strict=True))):
                 optimizer.tell(point, future.result())
     assert optimizer.result.best_value < 0.05
+
+
+def test_searches_in_threads_change_no_global_state(monkeypatch):
+    def search(seed):
+        return Optimizer(PLANE, n_initial=4, rng=seed).run(branin, 9).points
+
+    def state():
+        legacy = np.random.get_bit_generator().state["state"]
+        return list(warnings.filters), np.geterr(), legacy["pos"], list(legacy["key"])
+
+    alone, before = [search(seed) for seed in range(3)], state()
+    # Even a filter that is put back would be seen by the other threads meanwhile.
+    with monkeypatch.context() as patch, ThreadPoolExecutor(3) as pool:
+        for name in ("catch_warnings", "simplefilter", "filterwarnings"):
+            patch.delattr(warnings, name)
+        together = list(pool.map(search, range(3)))
+    assert together == alone
+    assert state() == before
 
 
 def test_a_huge_batch_with_no_results_has_no_repeats():
