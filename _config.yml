@@ -21,6 +21,7 @@ sphinx:
   local_extensions:
     execution: _ext
     figure_files: _ext
+    library_source: _ext
     publishing: _ext
     solutions: _ext
     typesetting: _ext

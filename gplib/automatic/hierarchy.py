@@ -19,7 +19,7 @@ LEAST_NOISE = 1e-13  # as a share of K's trace, whose last digits are rounding e
 
 
 def log_hyperprior(point: Vector, departure: float) -> tuple[float, Vector, Vector]:
-    """Its value and gradient, and the sds of a Gaussian that would pull as hard."""
+    """The log of (8.14), its gradient, and the sds of a Gaussian that pulls as hard."""
     n_departures = len(point) - 3
     offset = point - np.append(CENTRES, np.zeros(n_departures))
     width = np.append(WIDTHS, np.full(n_departures, departure))

@@ -34,7 +34,7 @@ class Fit:
     residuals: Vector  # when each row is left out in turn
 
     def height(self, departure: float = hierarchy.DEPARTURE) -> float:
-        """The log of equation (8.10)."""
+        """The log of evidence × hyperprior."""
         return self.log_evidence + hierarchy.log_hyperprior(self.point, departure)[0]
 
     @property

@@ -46,6 +46,23 @@ class Kernel(ABC):
     ...         return np.cos(2 * np.pi * (X - X2.T) / self.period)
     >>> (4 * Cosine(period=2.0)).hyperparameters
     {'constant.variance': 4.0, 'cosine.period': 2.0}
+
+    One function hands over to another, at a place that is learned:
+
+    >>> from gplib import GP, maximize_evidence
+    >>> from gplib.kernels import Constant, Place
+    >>> class ChangePoint(Kernel):
+    ...     before: Kernel
+    ...     after: Kernel
+    ...     place: Place = 0.0
+    ...
+    ...     def covariance(self, X, X2):
+    ...         w, w2 = ((1 + np.tanh(x - self.place)) / 2 for x in (X, X2.T))
+    ...         early = (1 - w) * (1 - w2) * self.before.covariance(X, X2)
+    ...         return early + w * w2 * self.after.covariance(X, X2)
+    >>> x, prior = np.arange(40), GP(ChangePoint(Constant(), Constant()))
+    >>> round(maximize_evidence(prior, x, np.sign(x - 27)).prior.kernel.place)
+    27
     """
 
     name: str | None = field(default=None, kw_only=True)
