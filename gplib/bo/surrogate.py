@@ -1,11 +1,14 @@
 """The GP that stands in for the objective, on the unit cube."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from gplib._validation import Matrix, Vector
 from gplib.bo.acquisition import incumbent
 from gplib.evidence.gradient import ExactEvidence
-from gplib.evidence.problem import Problem, target_variance
+from gplib.evidence.problem import Problem
+from gplib.evidence.sizes import sized
 from gplib.evidence.surface import LogNormal, Surface
 from gplib.gp import GP, Posterior
 from gplib.kernels import Matern
@@ -17,17 +20,17 @@ def fit_surrogate(X: Matrix, values: Vector, previous: GP | None) -> Posterior:
     """A GP for `values`, with its hyperparameters climbed from `previous`, if any."""
     # A failed evaluation counts as the worst value, so that the search turns away.
     y = np.where(np.isfinite(values), values, values[np.isfinite(values)].max())
-    d, variance = X.shape[1], target_variance(y, y.mean())
     # That is how far apart two random points in the cube are.
-    lengthscale = np.full(d, np.sqrt(d / 6))
+    lengthscale = np.full(X.shape[1], np.sqrt(X.shape[1] / 6))
+    shape = GP(Matern(lengthscale, nu=2.5))
+    problem = Problem(shape, X, y, free=tuple(shape.hyperparameters))
+    prior, variance = sized(problem, {}), problem.variance
     hyperprior = {
         "matern.lengthscale": LogNormal(lengthscale, LENGTHSCALE_LOG_SD),
         "matern.variance": LogNormal(variance, 4.0),
         "noise_variance": LogNormal(1e-6 * variance, 4.0),  # low, unless data says not
     }
-    prior = GP(Matern(lengthscale, variance, nu=2.5), 0.01 * variance, y.mean())
-    problem = Problem(prior, X, y, free=tuple(prior.hyperparameters))
-    surface = Surface(ExactEvidence(X, y), problem, hyperprior)
+    surface = Surface(ExactEvidence(X, y), replace(problem, prior=prior), hyperprior)
     # The last fit is a good start, but may be a trap left over from fewer data.
     starts = [prior, previous] if previous else [prior]
     # A fit that is nearly the best serves as well, and the next one goes on from it.
