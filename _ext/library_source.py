@@ -10,7 +10,7 @@ import pkgutil
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -118,7 +118,8 @@ def source_pages(app: Sphinx) -> Iterator[tuple[str, dict[str, Any], str]]:
 
 
 def configure(app: Sphinx, config: Config) -> None:
-    config.linkcode_resolve = partial(find_source, app)
+    # Sphinx pickles its settings. It skips a function, but not a `partial`.
+    config.linkcode_resolve = lambda domain, info: find_source(app, domain, info)
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
