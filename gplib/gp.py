@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy.linalg import LinAlgError
 
 from gplib import linalg
@@ -92,9 +92,8 @@ class GP:
         require_affordable(len(inputs), len(inputs), "X_new")
         kernel = self.kernel.for_columns(column_names(X_new))
         kernel.check_inputs(inputs, "X_new")
-        some = _spot_check(inputs)
-        as_covariance(kernel.matrix(some, some), len(some), "The kernel's matrix")
-        K = linalg.mirrored(linalg.symmetric(kernel.matrix, inputs))
+        K, some = kernel(inputs), _spot_check(inputs)
+        as_covariance(K[np.ix_(some, some)], len(some), "The kernel's matrix")
         return Gaussian.unchecked(self.mean_at(inputs), K)
 
     def sample(self, X_new: ArrayLike, n_samples: int = 1, rng: Seed = None) -> Matrix:
@@ -191,7 +190,7 @@ class Posterior(Predictor):
         inputs, kernel = self._inputs(X_new), self.prior.kernel
 
         def shift(X_star: Matrix) -> Vector:
-            return kernel.matrix(X_star, self._observed(X_star)) @ self.alpha
+            return self._cross(kernel, X_star).T @ self.alpha
 
         return self.prior.mean_at(inputs) + linalg.in_blocks(shift, inputs, len(self.X))
 
@@ -228,7 +227,7 @@ class Posterior(Predictor):
         """The distribution of f at all the new inputs together, equation (6.9)."""
         inputs = self._inputs(X_new)
         before = self.prior.joint(inputs)
-        K_star = self.prior.kernel.matrix(self._observed(inputs), inputs)
+        K_star = self._cross(self.prior.kernel, inputs)
         after = before.updated(K_star, self.cholesky, self.alpha)
         _require_valid(np.diag(after.covariance), before.variance)
         return after
@@ -241,7 +240,7 @@ class Posterior(Predictor):
         """The zero-mean part of f that `kernel` describes, by equation (6.9)."""
 
         def moments(X_star: Matrix) -> tuple[Vector, Vector]:
-            K_star = kernel.matrix(X_star, self._observed(X_star)).T
+            K_star = self._cross(kernel, X_star)
             whitened = linalg.whiten(self.cholesky, K_star)
             prior_variance = kernel.diagonal(X_star)
             mean = K_star.T @ self.alpha
@@ -250,6 +249,10 @@ class Posterior(Predictor):
             return mean, np.maximum(variance, 0.0)  # rounding can dip below zero
 
         return Prediction(*linalg.in_blocks(moments, X_new, len(self.X)))
+
+    def _cross(self, kernel: Kernel, X_new: Matrix) -> Matrix:
+        """K*, with a row for each observation and a column for each new input."""
+        return linalg.whole(kernel.matrix, X_new, self._observed(X_new)).T
 
     def _observed(self, X_new: Matrix) -> Matrix:
         # An empty list of observations says nothing about the number of columns.
@@ -269,12 +272,10 @@ class Posterior(Predictor):
         )
 
 
-def _spot_check(X: Matrix) -> Matrix:
+def _spot_check(X: Matrix) -> NDArray[np.intp]:
     """Rows on which to test a kernel: all, or if they are many, some near and far."""
-    if len(X) <= 600:
-        return X
-    ordered = X[np.argsort(np.sum((X - X[0]) ** 2, axis=1))]
-    return np.vstack([ordered[:300], ordered[300 :: len(X) // 300]])
+    order = np.argsort(np.sum((X - X[:1]) ** 2, axis=1))
+    return np.union1d(order[:300], order[:: len(X) // 600 + 1])
 
 
 def _require_valid(variance: Vector, prior_variance: Vector) -> None:

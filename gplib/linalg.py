@@ -14,13 +14,16 @@ from numpy.typing import NDArray
 from scipy.linalg import LinAlgError, solve_triangular
 from scipy.linalg.blas import dsymv, dtrsv
 from scipy.linalg.lapack import dpocon, dpotrf, dpotri, dpstrf
+from scipy.spatial.distance import cdist
 
 from gplib._validation import Matrix, Vector
 
 RELATIVE_JITTERS = (0.0, *np.logspace(-14, -7, 8))
 ALLOWED_MISS = 1e-3  # as a share of the range of the observed values
 SMOOTH_DRAWS = 1000  # above this, eigenvectors are too slow
-STRIP_ROWS = 48
+STRIP_ROWS = 64
+TILE = 180  # a square of this side stays in the processor's cache
+MANY_COLUMNS = 16  # from here on, a matrix product finds distances faster
 BLOCK_ENTRIES = 2**20  # 8 MB
 # The sum of a symmetric matrix is twice its upper triangle, less its diagonal.
 TIMES_COUNTED = 2 * np.tri(STRIP_ROWS).T - np.eye(STRIP_ROWS)
@@ -79,7 +82,7 @@ def jittered_cholesky(covariance: Matrix, jitter: float) -> Matrix:
 def symmetric(
     entries: Callable[[Matrix, Matrix], Matrix],
     X: Matrix,
-    plus_diagonal: Vector | float = 0.0,
+    plus_diagonal: Vector,
 ) -> Matrix:
     """entries(X, X) + diag(plus_diagonal), for `solve`: 0 below the diagonal."""
     matrix = np.zeros((len(X), len(X)))
@@ -91,11 +94,19 @@ def symmetric(
     return matrix
 
 
-def mirrored(upper: Matrix) -> Matrix:
-    """The whole of a matrix from `symmetric`, in the same memory."""
-    for rows, columns in _upper_strips(len(upper)):
-        upper[columns, rows] += np.triu(upper[rows, columns], 1).T
-    return upper
+def whole(entries: Callable[[Matrix, Matrix], Matrix], X: Matrix, X2: Matrix) -> Matrix:
+    """entries(X, X2). If X is X2, and large, it is taken to be symmetric."""
+    if len(X) * len(X2) <= 2 * TILE**2:
+        return entries(X, X2)
+    matrix = np.empty((len(X), len(X2)))
+    height, width = (TILE**2 // min(len(other), TILE) for other in (X2, X))
+    for top in range(0, len(X), height):
+        for left in range(top if X is X2 else 0, len(X2), width):
+            rows, columns = slice(top, top + height), slice(left, left + width)
+            matrix[rows, columns] = tile = entries(X[rows], X2[columns])
+            if X is X2:
+                matrix[columns, rows] = tile.T
+    return matrix
 
 
 def contract(
@@ -125,13 +136,27 @@ def in_blocks(function: Callable[[Matrix], Any], X: Matrix, width: int) -> Matri
     return np.concatenate(blocks, axis=-1)
 
 
+def squared_distances(X: Matrix, X2: Matrix, scale: Vector) -> Matrix:
+    """Σⱼ (xⱼ − x′ⱼ)² / scaleⱼ², for every row of X and of X2."""
+    if X.shape[1] >= MANY_COLUMNS and len(X) > 1:
+        Z, Z2 = (X - X[0]) / scale, X2 - X[0]
+        Z2 /= scale
+        sizes = np.add.outer(np.vecdot(Z, Z), np.vecdot(Z2, Z2))
+        r2: Matrix = sizes - 2 * (Z @ Z2.T)
+        # That subtraction loses the digits of near neighbours, so do those again.
+        i, k = np.nonzero(r2 < 0.01 * sizes)
+        if len(i) <= 4 * len(X2):
+            r2[i, k] = np.sum(((X[i] - X2[k]) / scale) ** 2, axis=1)
+            return r2
+    # cdist subtracts before it scales, which keeps the digits of timestamps.
+    return np.asarray(cdist(X, X2, "sqeuclidean", w=scale**-2), dtype=np.float64)
+
+
 def weighted_squares(W: Matrix, X: Matrix, X2: Matrix, scale: Vector) -> Matrix:
     """Σₖ Wᵢₖ (xᵢⱼ − x′ₖⱼ)² / scaleⱼ², for every row i and column j of X."""
-    Z, Z2, d = (X - X[:1]) / scale, (X2 - X[:1]) / scale, X.shape[1]
-    # Expanding the square leaves one matrix product for all the columns together.
-    moments = W @ np.hstack([np.ones((len(Z2), 1)), Z2, Z2**2])
-    totals, first, second = moments[:, :1], moments[:, 1 : d + 1], moments[:, d + 1 :]
-    sums: Matrix = totals * Z**2 - 2 * Z * first + second
+    Z, Z2 = (X - X[:1]) / scale, (X2 - X[:1]) / scale
+    # Expanding the square leaves matrix products for all the columns together.
+    sums: Matrix = W.sum(axis=1)[:, None] * Z**2 - 2 * Z * (W @ Z2) + W @ Z2**2
     # That is accurate unless a column spans thousands of times its scale.
     for j in np.flatnonzero(np.abs(Z).max(axis=0) > 1e3):
         sums[:, j] = np.sum(W * ((X[:, [j]] - X2[:, j]) / scale[j]) ** 2, axis=1)

@@ -45,6 +45,19 @@ def test_gradient_matches_finite_differences(kernel, d):
         assert_allclose(np.ravel(gradient[name]), slopes, rtol=1e-5, atol=1e-5)
 
 
+@pytest.mark.parametrize("lengthscale", [3.0, np.linspace(2, 5, 20)], ids=np.size)
+def test_the_gradient_on_many_columns_matches_that_by_differences(lengthscale):
+    class Plain(Matern):
+        def covariance(self, X, X2):
+            return super().covariance(X, X2)
+
+    fast, slow = (
+        log_evidence_and_gradient(GP(kind(lengthscale), 0.4), *table(70, 20))[1]
+        for kind in (Matern, Plain)
+    )
+    assert_allclose(np.hstack([*fast.values()]), np.hstack([*slow.values()]), atol=1e-6)
+
+
 def test_timestamps_change_no_gradient():
     X, y = table(100, 2)
     X, prior = np.round(1024 * X) / 1024, GP(RBF([0.5, 1]) * Periodic() + Matern(), 0.3)

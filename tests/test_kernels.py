@@ -114,6 +114,16 @@ def test_gradients_survive_inputs_that_span_many_lengthscales(kernel):
     assert_allclose(got, expected, atol=1e-8)
 
 
+@pytest.mark.parametrize("gap", [0, 1.7e9], ids=["scattered", "in two clumps"])
+def test_many_columns_and_many_rows_lose_no_digits(gap):
+    rng = np.random.default_rng(0)
+    X = gap * (np.arange(300) % 2)[:, None] + rng.normal(size=(300, 20))
+    X[7] = X[5] + 1e-6
+    r = np.linalg.norm(X[:, None] - X, axis=2) / 4
+    kernel = Matern(4.0, nu=0.5)
+    assert_allclose([kernel(X), kernel(X, X)], [np.exp(-r)] * 2, rtol=0, atol=1e-13)
+
+
 def test_names_are_kinds_numbered_where_they_repeat():
     kernel = RBF() + RBF() * Periodic() + RationalQuadratic(name="wiggles")
     assert list(kernel.terms) == ["rbf1", "rbf2*periodic", "wiggles"]

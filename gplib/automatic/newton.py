@@ -59,7 +59,9 @@ def examine(point: Vector, X: Matrix, y: Vector) -> Fit | None:
     kernel, alpha = cast(Matern, model.kernel), solution.alpha
 
     def by_lengthscales(rows: Matrix) -> Matrix:
-        return kernel.row_slopes(rows, X, np.tile(alpha, (len(rows), 1)))[0].T
+        r2 = kernel.squared_distances(rows, X)
+        W = kernel.profile(r2) * kernel.decay(r2) * (kernel.variance * alpha)
+        return linalg.weighted_squares(W, rows, X, np.asarray(kernel.lengthscale)).T
 
     by_noise = model.noise_variance * alpha
     v = np.vstack(

@@ -35,6 +35,9 @@ class Constant(FixedShape):
     def shape(self, X: Matrix, X2: Matrix) -> Matrix:
         return np.ones((len(X), len(X2)))
 
+    def diagonal(self, X: Matrix) -> Vector:
+        return np.full(len(X), self.variance)
+
 
 class Combination(Kernel):
     """Kernels joined by one operation, entry by entry."""

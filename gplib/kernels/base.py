@@ -11,6 +11,7 @@ from typing import Any, ClassVar, Self, dataclass_transform
 import numpy as np
 from numpy.typing import ArrayLike
 
+from gplib import linalg
 from gplib._validation import (
     Columns,
     Matrix,
@@ -124,7 +125,7 @@ class Kernel(ABC):
         kernel = self.for_columns(columns)
         kernel.check_inputs(left, "X")
         kernel.check_inputs(right, "X2")
-        return kernel.matrix(left, right)
+        return linalg.whole(kernel.matrix, left, right)
 
     def diag(self, X: ArrayLike) -> Vector:
         """The prior variance k(x, x) at each row of `X`."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gplib._validation import Matrix, as_count, as_number
+from gplib._validation import Matrix, Vector, as_count, as_number
 from gplib.kernels.algebra import FixedShape
 from gplib.kernels.base import Kernel
 from gplib.kernels.roles import Amplitude, Value
@@ -13,6 +13,9 @@ class Linear(FixedShape):
 
     def shape(self, X: Matrix, X2: Matrix) -> Matrix:
         return X @ X2.T
+
+    def diagonal(self, X: Matrix) -> Vector:
+        return np.asarray(self.variance * np.vecdot(X, X))
 
 
 class Brownian(FixedShape):

@@ -43,9 +43,7 @@ class Radial(Stationary):
 
     def squared_distances(self, X: Matrix, X2: Matrix) -> Matrix:
         """r² = Σⱼ (xⱼ − x′ⱼ)² / ℓⱼ², equation (9.9)."""
-        # cdist subtracts before it scales, which keeps the digits of timestamps.
-        weights = _per_input(self.lengthscale, X) ** -2
-        return np.asarray(cdist(X, X2, "sqeuclidean", w=weights), dtype=np.float64)
+        return linalg.squared_distances(X, X2, _per_input(self.lengthscale, X))
 
     def covariance(self, X: Matrix, X2: Matrix) -> Matrix:
         K = self.profile(self.squared_distances(X, X2))
@@ -56,24 +54,18 @@ class Radial(Stationary):
         return np.full(len(X), self.variance)
 
     def gradient(self, X: Matrix, X2: Matrix, A: Matrix) -> dict[str, Value]:
-        by_input, by_variance = self.row_slopes(X, X2, A)
-        return self.named_slopes(
-            lengthscale=_shaped_like(self.lengthscale, by_input.sum(axis=0)),
-            variance=by_variance,
-        )
-
-    def row_slopes(self, X: Matrix, X2: Matrix, A: Matrix) -> tuple[Matrix, float]:
-        """Each row's sum of A ∘ ∂K/∂(log ℓⱼ), and the whole sum of A ∘ K.
-
-        As in equation (8.8), ∂K/∂(log ℓⱼ) is K ∘ decay ∘ (xⱼ − x′ⱼ)² / ℓⱼ².
-        """
+        """As in (8.8), ∂K/∂(log ℓⱼ) is K ∘ decay ∘ (xⱼ − x′ⱼ)² / ℓⱼ²."""
         r2 = self.squared_distances(X, X2)
         W = self.profile(r2)
-        total = self.variance * float(np.vdot(A, W))
         W *= A
+        by_variance = self.variance * W.sum()
         W *= self.decay(r2)
-        lengthscale = _per_input(self.lengthscale, X)
-        return self.variance * linalg.weighted_squares(W, X, X2, lengthscale), total
+        if np.size(self.lengthscale) == 1:
+            sums = np.reshape(np.vdot(W, r2), np.shape(self.lengthscale))
+        else:
+            scale = _per_input(self.lengthscale, X)
+            sums = linalg.weighted_squares(W, X, X2, scale).sum(axis=0)
+        return self.named_slopes(lengthscale=self.variance * sums, variance=by_variance)
 
 
 class RBF(Radial):
@@ -112,9 +104,10 @@ class Matern(Radial):
 
     def profile(self, r2: Matrix) -> Matrix:
         s: Matrix = np.sqrt(2 * self.nu * r2)
-        if self.nu == 0.5:
-            return np.exp(-s)
-        return (1 + s if self.nu == 1.5 else 1 + s + 5 / 3 * r2) * np.exp(-s)
+        K: Matrix = np.exp(-s)
+        if self.nu > 0.5:
+            K *= 1 + s if self.nu == 1.5 else 5 / 3 * r2 + s + 1
+        return K
 
     def decay(self, r2: Matrix) -> Matrix:
         s: Matrix = np.sqrt(2 * self.nu * r2)
