@@ -37,7 +37,7 @@ def with_learned_noise(Phi: Matrix, y: Vector, tick: Tick) -> Model:
 
 
 def _cross_validated(data: Matrix, usual_noise: float, tick: Tick) -> Model:
-    """The model whose noise gives held-out rows the highest density."""
+    """The model whose noise gives held-out rows about the highest density."""
     fold = np.argsort(np.argsort(data[:, -1])) % N_FOLDS  # each spans the range of y
     folds = [_held_out_losses(data, fold == i, tick) for i in np.unique(fold)]
     models, losses = [], []
@@ -47,8 +47,8 @@ def _cross_validated(data: Matrix, usual_noise: float, tick: Tick) -> Model:
         # Features that are alike may need a low noise before any of them comes in.
         if losses[-1] > min(losses) + len(data) / 4 and model.noise < usual_noise:
             break
-    # Of those within one nat of the best, take the most cautious.
-    model = models[np.argmax(losses <= np.min(losses) + 2)]
+    # The best may have been lucky, so take the largest noise that comes close to it.
+    model = models[np.argmax(losses <= np.min(losses) + min(len(data) / 10, 6))]
     return ascend(data, model.variance, model.noise, tick)
 
 
