@@ -67,15 +67,16 @@ def test_a_line_is_found_far_from_the_origin(scale, shift):
     assert posterior.log_marginal_likelihood > -765.5
 
 
-def test_a_trend_and_a_season_forecast_as_well_from_calendar_years():
+@pytest.mark.parametrize("n", [96, 120, 132])
+def test_a_trend_and_a_season_forecast_as_well_from_calendar_years(n):
     year, passengers = read_table("air-passengers").to_numpy().T
     errors = []
     for t in (year, year - year.mean()):
         prior = GP(Linear() + Periodic())
-        posterior = maximize_evidence(prior, t[:120], passengers[:120])
-        errors.append(rmse(posterior.mean_at(t[120:]), passengers[120:]))
+        posterior = maximize_evidence(prior, t[:n], passengers[:n])
+        errors.append(rmse(posterior.mean_at(t[n:]), passengers[n:]))
     assert errors[0] == pytest.approx(errors[1], rel=0.05)
-    assert errors[0] < passengers[120:].std()
+    assert errors[0] < passengers[n:].std()
 
 
 @pytest.mark.parametrize("name", ["a*b", "a.b", "a + b", "mean", "noise_variance"])

@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 from gplib._progress import progress_bar
 from gplib._validation import Vector, as_vector, require_rows
 from gplib.automatic import hierarchy
-from gplib.automatic.hierarchy import WIDE_DEPARTURE
 from gplib.automatic.newton import Fit, climb, examine
 from gplib.evidence.problem import Problem
 from gplib.evidence.starts import finer_starts, ladder, peaks_of, pilot, scan
@@ -18,9 +17,10 @@ from gplib.kernels import Matern
 from gplib.kernels.roles import spreads
 
 FREE = ("matern.lengthscale", "matern.variance", "noise_variance")
-MUCH_UNEXPLAINED = 0.2  # of the variance of y
 LITTLE_NOISE = np.log([0.5, 0.003, 0.5])  # a point, as in `hierarchy`
-DECISIVE = 5.0  # nats: a wider search also finds more accidents
+WIDE_DEPARTURE = 3.0  # lets a few inputs break away
+PROMISING = 0.7
+DECISIVE = 2.0  # nats: a wider search also finds more accidents
 
 
 def fit(X: ArrayLike, y: ArrayLike) -> Posterior:
@@ -47,7 +47,8 @@ def fit(X: ArrayLike, y: ArrayLike) -> Posterior:
     t = (problem.y - mean) / np.sqrt(problem.variance)
     with progress_bar("Maximising the evidence", "steps") as bar:
         start = GP(Matern(np.ones(Z.shape[1])))
-        best = _choose(*_shared_and_own(Problem(start, Z, t, FREE), bar.update))
+        fits = _shared_and_own(Problem(start, Z, t, FREE), bar.update)
+    best = min(fits, key=lambda each: each.optimism * each.error)
 
     learned, variance, noise, _ = best.model.hyperparameters.values()
     lengthscale = np.full(len(spread), np.median(learned))
@@ -86,15 +87,12 @@ def _shared_and_own(problem: Problem, tick: Callable[[], object]) -> tuple[Fit, 
     own = climb(climb(own, look, WIDE_DEPARTURE, max_steps=2), look)
     if finer := finer_starts(problem, own.model):
         own = best_from([hierarchy.point_of(model, True) for model in finer], own)
-    if own.error > MUCH_UNEXPLAINED:
-        # What looks like noise may be a function of a few inputs, hidden by the rest.
-        hopeful = start_at(np.append(LITTLE_NOISE, np.zeros(d)))
-        hopeful = climb(hopeful, look, WIDE_DEPARTURE, max_steps=14)
-        if hopeful.error < 0.7 * own.error:
-            hopeful = climb(hopeful, look)
-        if hopeful.height() > own.height() + DECISIVE:
-            own = hopeful
-    return shared, own
+    # What looks like noise may be a function of a few inputs, hidden by the rest.
+    hopeful = start_at(np.append(LITTLE_NOISE, np.zeros(d)))
+    hopeful = climb(hopeful, look, WIDE_DEPARTURE, max_steps=14)
+    if hopeful.error < PROMISING * own.error:
+        hopeful = climb(hopeful, look)
+    return shared, hopeful if hopeful.height() > own.height() + DECISIVE else own
 
 
 def _scanned(problem: Problem) -> list[Vector]:
@@ -106,9 +104,3 @@ def _scanned(problem: Problem) -> list[Vector]:
         prior = hierarchy.log_hyperprior(point, hierarchy.DEPARTURE)[0]
         found.append(replace(start, score=start.score + prior))
     return [hierarchy.point_of(start.model, False) for start in peaks_of(found)[:3]]
-
-
-def _choose(shared: Fit, own: Fit) -> Fit:
-    """Separate length-scales must cut the error on new rows by one standard error."""
-    gain = shared.optimism * shared.residuals**2 - own.optimism * own.residuals**2
-    return own if gain.mean() > gain.std() / np.sqrt(len(gain)) else shared

@@ -10,10 +10,9 @@ from gplib._validation import Matrix, Vector
 from gplib.gp import GP
 from gplib.kernels import Matern
 
-CENTRES = np.log([0.7, 0.3, 4.0])
+CENTRES = np.log([0.7, 0.3, 8.0])
 WIDTHS = np.array([2.0, 1.0, 1.5])
 DEPARTURE = 0.35
-WIDE_DEPARTURE = 3.0  # for the first steps of a climb, to let a few inputs break away
 DEGREES = 4  # of Student's t, whose heavy tails give way when the data insist
 LEAST_NOISE = 1e-13  # as a share of K's trace, whose last digits are rounding error
 

@@ -47,9 +47,11 @@ def starts(problem: Problem, count: int) -> list[GP]:
         rungs = scan(problem, (sized(problem, shapes | r) for r in _together(ladders)))
         peaks, found = peaks + peaks_of(rungs), found + rungs
     peaks.sort(key=lambda start: -start.score)
-    peaks[0:1] = dict.fromkeys([_one_by_one(problem, peaks[0]), peaks[0]])
-    ranked = dict.fromkeys(peaks + sorted(found, key=lambda start: -start.score))
-    return [start.model for start in ranked][:count]
+    found = sorted(found + _one_by_one(problem, peaks[0]), key=lambda s: -s.score)
+    distinct: dict[float, GP] = {}
+    for start in [found[0], *peaks, *found]:
+        distinct.setdefault(round(start.score, 6), start.model)
+    return list(distinct.values())[:count]
 
 
 def finer_starts(problem: Problem, model: GP) -> list[GP]:
@@ -160,13 +162,14 @@ def _together(ladders: dict[str, list[Value]]) -> list[dict[str, Value]]:
     ]
 
 
-def _one_by_one(problem: Problem, best: Start) -> Start:
-    """Improve a start by moving each place, and each of several distances, alone."""
+def _one_by_one(problem: Problem, best: Start) -> list[Start]:
+    """Trials that move one hyperparameter at a time, each from the best so far."""
     several = sum(role is DISTANCE for role, _ in problem.roles.values()) > 1
+    found = [best]
     for name, (role, X) in problem.roles.items():
         now = {key: best.model.hyperparameters[key] for key in problem.roles}
-        is_distance = several and role is DISTANCE
-        values = ladder(X, now[name]) if is_distance else role.candidates(X)
-        found = scan(problem, (sized(problem, now | {name: v}) for v in values))
-        best = max([best, *found], key=lambda start: start.score)
-    return best
+        values = [value * np.ones_like(now[name]) for value in role.candidates(X)]
+        values = ladder(X, now[name]) if several and role is DISTANCE else values
+        found += scan(problem, (sized(problem, now | {name: v}) for v in values))
+        best = max(found, key=lambda start: start.score)
+    return found

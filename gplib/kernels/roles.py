@@ -67,7 +67,9 @@ UNDECLARED = Role()  # the starts try it as given, and also as a distance
 AS_GIVEN = Role()
 AMPLITUDE = Role(lambda X, given: 1.0, may_be_zero=True)  # the targets set its size
 DISTANCE = Role(typical_distance)
-RATIO = Role(lambda X, given: np.ones_like(given))
+RATIO = Role(
+    lambda X, given: np.ones_like(given), candidates=lambda X: np.array([0.3, 0.1])
+)
 SQUARE = Role(lambda X, given: np.mean(np.sum(X**2, axis=1)) or 1.0, may_be_zero=True)
 SIGNED = Role(unit=lambda X, given: float(np.abs(given)) or 1.0)
 PLACE = Role(
