@@ -59,7 +59,10 @@ bench: .venv/dev-installed .venv-bench/installed book
 	$(BIN)/python benchmarks/redraw.py
 	$(BIN)/python benchmarks/site_frames.py
 	$(ONE_THREAD) $(BIN)/python benchmarks/memory.py
-	.venv-bench/bin/python benchmarks/regression.py
+	TQDM_DISABLE=1 .venv-bench/bin/python benchmarks/regression.py
+	TQDM_DISABLE=1 .venv-bench/bin/python benchmarks/tables.py
+	TQDM_DISABLE=1 .venv-bench/bin/python benchmarks/functions.py
+	.venv-bench/bin/python benchmarks/linear.py
 	TQDM_DISABLE=1 .venv-bench/bin/python benchmarks/optimisation.py
 
 # Needs uv, which keeps the pins that it finds in its output file. They hold for

@@ -42,8 +42,7 @@ def citing_definitions(root: Path) -> dict[str, list[Definition]]:
         if file.startswith("gplib/course"):
             continue
         for name, node in _definitions(ast.parse((root / file).read_bytes())):
-            summary = (ast.get_docstring(node) or "").partition("\n\n")[0]
-            for number in CITATION.findall(summary):
+            for number in set(CITATION.findall(ast.get_docstring(node) or "")):
                 found[number].append(Definition(name, file, node.lineno))
     return dict(found)
 

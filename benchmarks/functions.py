@@ -11,13 +11,12 @@ import warnings
 from typing import Any
 
 import numpy as np
-from linear import race
 from scipy import stats
 from scipy.linalg import cho_solve, cholesky
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process import kernels as sk
 from threadpoolctl import threadpool_limits
-from timing import interleaved, show
+from timing import interleaved, race, show
 
 from gplib import GP, Gaussian, fit, kernels, maximize_evidence, sample_hyperparameters
 from gplib.evidence import log_evidence_and_gradient

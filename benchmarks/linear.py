@@ -15,23 +15,11 @@ from sklearn import linear_model
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.preprocessing import PolynomialFeatures
 from threadpoolctl import threadpool_limits
-from timing import interleaved, show
+from timing import race
 
 from gplib import features
 from gplib.ard import fit_ard, maximize_linear_evidence
 from gplib.linear import BayesianLinearModel, least_squares, ridge
-
-Job = Callable[[], Any]
-
-
-def race(title: str, ours: Job, theirs: Job, tolerance: float | None = 1e-6) -> None:
-    """Time both. With a `tolerance`, first check that they give the same answer."""
-    answer, expected = ours(), theirs()
-    if tolerance is not None:
-        np.testing.assert_allclose(answer, expected, atol=tolerance)
-    jobs = {"gplib": ours, "scikit-learn": theirs}
-    is_quick = sum(interleaved(jobs, 1).values()) < 0.1
-    show(title, interleaved(jobs, 21 if is_quick else 5), "scikit-learn")
 
 
 def problem(n: int, p: int, n_relevant: int | None = None) -> tuple[Any, Any]:

@@ -6,8 +6,10 @@ from typing import Any
 
 import numpy as np
 
+Job = Callable[[], Any]
 
-def interleaved(jobs: dict[str, Callable[[], Any]], rounds: int) -> dict[str, float]:
+
+def interleaved(jobs: dict[str, Job], rounds: int) -> dict[str, float]:
     """Each job's median CPU time, taking turns so that all meet the same conditions."""
     times: dict[str, list[float]] = {name: [] for name in jobs}
     for _ in range(rounds):
@@ -21,3 +23,13 @@ def interleaved(jobs: dict[str, Callable[[], Any]], rounds: int) -> dict[str, fl
 def show(title: str, seconds: dict[str, float], unit: str) -> None:
     ratios = ", ".join(f"{k} {v / seconds[unit]:.2f}" for k, v in seconds.items())
     print(f"{title}: {ratios}  (1 = {1000 * seconds[unit]:.1f} ms)", flush=True)
+
+
+def race(title: str, ours: Job, theirs: Job, tolerance: float | None = 1e-6) -> None:
+    """Time both. With a `tolerance`, first check that they give the same answer."""
+    answer, expected = ours(), theirs()
+    if tolerance is not None:
+        np.testing.assert_allclose(answer, expected, atol=tolerance)
+    jobs = {"gplib": ours, "rival": theirs}
+    is_quick = sum(interleaved(jobs, 1).values()) < 0.1
+    show(title, interleaved(jobs, 21 if is_quick else 5), "rival")

@@ -54,16 +54,6 @@ def test_equations_are_numbered_in_order(path):
     assert numbers == list(range(1, len(numbers) + 1))
 
 
-def test_docstrings_cite_equations_that_exist():
-    tags = {
-        tag for path in NOTEBOOKS for tag in re.findall(r"\\tag\{(.+?)\}", prose(path))
-    }
-    source = " ".join(p.read_text(encoding="utf-8") for p in ROOT.glob("gplib/**/*.py"))
-    cited = set(re.findall(r"(?<=\s)\(((?:\d+|I)\.\d+)\)", source))
-    assert len(cited) > 10
-    assert cited - tags == set()
-
-
 def test_the_table_of_contents_lists_every_notebook():
     toc = str(yaml.safe_load((ROOT / "_toc.yml").read_text(encoding="utf-8")))
     pages = [path.relative_to(ROOT).with_suffix("").as_posix() for path in NOTEBOOKS]

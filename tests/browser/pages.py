@@ -18,6 +18,7 @@ PAGES = [
     or (SITE / "exercises" / "source").exists()
 ]
 CHAPTER_6 = "chapters/06-gp-regression"
+SOURCE_PAGE = "source/gplib/gp"
 PATIENCE = 60_000  # milliseconds; only a failing test waits this long
 PHONE = {
     "viewport": {"width": 375, "height": 667},

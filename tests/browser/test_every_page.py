@@ -7,9 +7,9 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.accessibility import require_none, serious_violations
-from tests.browser.pages import PAGES, PHONE, picture, ready, typeset
+from tests.browser.pages import PAGES, PHONE, SOURCE_PAGE, picture, ready, typeset
 
-pytestmark = [pytest.mark.slow, pytest.mark.parametrize("name", PAGES)]
+pytestmark = [pytest.mark.slow, pytest.mark.parametrize("name", [*PAGES, SOURCE_PAGE])]
 
 RAW_MARKUP = r"""() => {
     const article = document.querySelector("article").cloneNode(true);
