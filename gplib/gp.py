@@ -173,7 +173,8 @@ class Posterior(Predictor):
     jitter
         The variance that had to be added to the diagonal to factorise it; often 0.
     log_marginal_likelihood
-        The log evidence, log p(y | X), equation (6.12).
+        The log evidence, log p(y | X), equation (6.12). It counts every row, even if
+        copies of a row count once in `cholesky` and `alpha`, as they do after `fit`.
     """
 
     prior: GP

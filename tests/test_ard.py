@@ -201,6 +201,14 @@ def test_a_copied_row_counts_once(learn, p, again):
     assert_allclose([got.mean, got.std], [expected.mean, expected.std])
 
 
+def test_the_linear_evidence_is_that_of_every_row():
+    X, y, _, _ = three_useful_columns(0, 30, 5)
+    rows = [*range(30), 3, 4]
+    learned = maximize_linear_evidence(X[rows], y[rows])
+    every_row = learned.prior.condition(X[rows], y[rows])
+    assert learned.log_marginal_likelihood == every_row.log_marginal_likelihood
+
+
 def test_replicates_that_tie_are_not_copies():
     x = np.repeat([-1.0, 0.0, 1.0], 40)
     y = np.round(2 * x + 0.5 * np.random.default_rng(0).standard_normal(120))

@@ -30,7 +30,7 @@ def maximize_linear_evidence(X: ArrayLike, y: ArrayLike) -> LinearPosterior:
     If the columns can fit any y, the evidence may be about as high with no noise at
     all. The noise is then the largest that comes within half a nat of the maximum.
     """
-    inputs, targets = as_observations(X, y)
+    inputs, targets = every_row = as_observations(X, y)
     require_rows(targets, 2, "Learning hyperparameters")
     is_centred = abs(targets.mean()) < 1e-6 * targets.std()
     inputs, targets = without_copies(inputs, targets)
@@ -38,7 +38,12 @@ def maximize_linear_evidence(X: ArrayLike, y: ArrayLike) -> LinearPosterior:
     if is_centred and rank_of(eigenvalues) == n - 1:
         n -= 1  # all that X cannot fit is the sum of y, and noise is not why that is 0
     model = BayesianLinearModel(*best_variances(eigenvalues, squares, n))
-    return replace(model.condition(inputs, targets), columns=column_names(X))
+    posterior = replace(model.condition(inputs, targets), columns=column_names(X))
+    if len(targets) == len(every_row[1]):
+        return posterior
+    # The evidence is still that of every row, as any rival model's would be.
+    evidence = model.condition(*every_row).log_marginal_likelihood
+    return replace(posterior, log_marginal_likelihood=evidence)
 
 
 def spectrum(data: Matrix) -> tuple[Vector, Vector]:
