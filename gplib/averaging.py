@@ -25,6 +25,7 @@ from gplib.evidence.starts import starts
 from gplib.evidence.surface import Surface
 from gplib.gaussian import Prediction
 from gplib.gp import GP, Posterior
+from gplib.kernels.roles import DISTANCE, PLACE
 from gplib.mcmc import adaptive_chains, split_r_hat
 
 MAX_R_HAT = 1.1
@@ -126,23 +127,23 @@ def sample_hyperparameters(
 
     The evidence levels off at extreme values, so every positive hyperparameter needs a
     hyperprior. One that is not given is a `LogNormal` around a size typical of the
-    data, with `log_sd` 2. The mean has a flat one, and a kernel's `Place` a Gaussian
-    one, twice as wide as its input. Chains start far apart, tune their steps in a
-    warm-up that is discarded, and then take `n_steps` each. It warns with
-    `ConvergenceWarning` if they disagree. If the noise is learned, a row that copies
-    another counts once.
+    data, with `log_sd` 2. The mean and a `Signed` field have a flat one, and a
+    `Place` a Gaussian one, twice as wide as its input. Chains start far apart, tune
+    their steps in a warm-up that is discarded, and then take `n_steps` each. It warns
+    with `ConvergenceWarning` if they disagree. If the noise is learned, a row that
+    copies another counts once.
     """
     as_count(n_steps, "n_steps", minimum=4)
     as_count(n_chains, "n_chains", minimum=1)
     problem = Problem.of(prior, X, y, fixed)
     if not problem.free:
         raise ValueError("fixed lists every hyperparameter. Use condition instead.")
-    plain = Coordinates(problem)
-    positive = plain.typical.keys() - plain.units.keys()
-    weak = {name: LogNormal(plain.typical[name], 2.0) for name in positive}
+    plain, promising = Coordinates(problem), starts(problem, n_chains)
+    weak = _weak_hyperprior(problem, plain, promising[0])
     evidence = ExactEvidence(problem.X, problem.y)
     surface = Surface(evidence, problem, {**weak, **(hyperprior or {})})
-    is_place = plain.flat({k: k in plain.units and k != "mean" for k in plain.shapes})
+    places = [name for name, (role, _) in problem.roles.items() if role is PLACE]
+    is_place = plain.flat({name: name in places for name in problem.free})
 
     with progress_bar("Sampling hyperparameters", "steps") as bar:
 
@@ -150,7 +151,7 @@ def sample_hyperparameters(
             bar.update()
             return surface.height(point) - float(is_place @ (point / 2) ** 2) / 2
 
-        first = np.array([surface.point(model) for model in starts(problem, n_chains)])
+        first = np.array([surface.point(model) for model in promising])
         heights = np.array([log_density(point) for point in first])
         if heights.max() == -np.inf:
             prior.condition(X, y)  # says why, unless the given values will do
@@ -166,7 +167,7 @@ def sample_hyperparameters(
         for name, shape in surface.shapes.items()
     }
     r_hat = {
-        name: float(split_r_hat(np.log(values) if name in positive else values).max())
+        name: float(split_r_hat(np.log(values) if name in weak else values).max())
         for name, values in samples.items()
     }
     if unsettled := [name for name in r_hat if not r_hat[name] <= MAX_R_HAT]:
@@ -176,3 +177,14 @@ def sample_hyperparameters(
     return AveragedPosterior(
         samples, r_hat, models, problem.X, problem.y, problem.columns
     )
+
+
+def _weak_hyperprior(
+    problem: Problem, plain: Coordinates, best: GP
+) -> dict[str, LogNormal]:
+    medians = {k: v for k, v in plain.typical.items() if k not in plain.units}
+    for name, (role, _) in problem.roles.items():
+        if role is DISTANCE:  # a kernel may measure distance in its own way
+            found = best.hyperparameters[name]
+            medians[name] = np.clip(medians[name], found / 30, found * 30)
+    return {name: LogNormal(median, 2.0) for name, median in medians.items()}

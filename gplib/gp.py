@@ -123,7 +123,7 @@ class GP:
         """Factorise K_y = K + σ²I, equation (6.7), for checked data."""
         require_affordable(len(X), len(X), "X")
         noise = noise_per_row(self.noise_variance, len(X))
-        K_y = linalg.symmetric(self.kernel.matrix, X, plus_diagonal=noise)
+        K_y = linalg.symmetric(self.kernel.checked_covariance, X, plus_diagonal=noise)
         try:
             return linalg.solve(K_y, y, self.mean_at(X), noise.min(initial=np.inf))
         except LinAlgError:
@@ -253,7 +253,7 @@ class Posterior(Predictor):
 
     def _cross(self, kernel: Kernel, X_new: Matrix) -> Matrix:
         """K*, with a row for each observation and a column for each new input."""
-        return linalg.whole(kernel.matrix, X_new, self._observed(X_new)).T
+        return linalg.whole(kernel.checked_covariance, X_new, self._observed(X_new)).T
 
     def _observed(self, X_new: Matrix) -> Matrix:
         # An empty list of observations says nothing about the number of columns.

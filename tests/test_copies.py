@@ -48,6 +48,20 @@ def test_a_copy_that_was_saved_with_fewer_digits_is_still_a_copy():
     assert_allclose(band(copied), band(clean), rtol=1e-4)
 
 
+def test_a_column_that_the_kernel_ignores_hides_no_copy():
+    rows = np.append(np.arange(100), [10, 50])
+    numbered = np.column_stack([year[rows], np.arange(102)])
+    posterior = maximize_evidence(GP(Matern().on(0)), numbered, flow[rows])
+    assert_allclose(
+        np.ravel(posterior.predict_y([[1900, 0]]).interval()), [622, 1126], 0.1
+    )
+
+
+def test_two_groups_with_no_scatter_are_replicates():
+    group = np.repeat([0.0, 1.0], 30)
+    assert_allclose(fit(group, group).mean_at([0, 1]), [0, 1], atol=1e-3)
+
+
 def test_readings_a_second_apart_are_not_copies():
     seconds = np.arange(120.0)
     y = np.round(3 * np.sin(seconds / 9) + np.random.default_rng(0).normal(size=120))

@@ -60,7 +60,36 @@ class ChangePoint(Kernel):
         return early + late * late2 * self.after.covariance(X, X2)
 
 
+class Taxicab(RBF):
+    def squared_distances(self, X, X2):
+        return np.abs(X - X2.T) / self.lengthscale**2
+
+
+class Autoregressive(Kernel):
+    rho: float = 0.5
+    variance: float = 1.0
+
+    def covariance(self, X, X2):
+        return self.variance * self.rho ** np.abs(X - X2.T)
+
+
+class PoweredExponential(Kernel):
+    lengthscale: float = 1.0
+    power: float = 1.0
+
+    def __post_init__(self):
+        super().__post_init__()
+        if self.power > 2:
+            raise ValueError("power must be at most 2")
+        object.__setattr__(self, "rate", 1 / self.lengthscale)
+
+    def covariance(self, X, X2):
+        return np.exp(-(np.abs(self.rate * (X - X2.T)) ** self.power))
+
+
 OWN = [
+    Taxicab(0.7, 1.3),
+    PoweredExponential(0.7, 1.3),
     LogRBF(0.7, 1.3),
     OnLogs(RBF(0.7, 1.3) + Linear(0.2)),
     Powered(0.7, 1.3, 0.8),
@@ -123,6 +152,79 @@ def test_a_gradient_for_an_unknown_name_is_refused():
 
     with pytest.raises(ValueError, match="widht"):
         log_evidence_and_gradient(GP(Mistyped(), 0.3), x, y)
+
+
+def test_a_field_that_overflows_at_the_size_of_the_inputs_is_learned():
+    walk = np.cumsum(np.random.default_rng(1).normal(size=200))
+    posterior = maximize_evidence(GP(Autoregressive(), 0.1), np.arange(200), walk)
+    assert 0.97 < posterior.prior.kernel.rho < 1
+
+
+@pytest.mark.filterwarnings("ignore::gplib.evidence.ConvergenceWarning")
+@pytest.mark.parametrize("power", [1.0, 2.0])
+def test_a_search_keeps_to_the_range_that_a_kernel_allows(power):
+    prior = GP(PoweredExponential(power=power), 0.1)
+    assert 1.8 < maximize_evidence(prior, x, y).prior.kernel.power <= 2
+    draws = sample_hyperparameters(prior, x, y, n_steps=20, n_chains=1, rng=0).samples
+    assert draws["powered_exponential.power"].max() <= 2
+
+
+@pytest.mark.parametrize("key", ["matrix", "slopes", "roles", "members", "children"])
+def test_a_field_may_have_any_likely_name(key):
+    def covariance(self, X, X2):
+        return getattr(self, key) * X @ X2.T
+
+    fields = {"__annotations__": {key: float}, key: 1.0, "covariance": covariance}
+    prior = GP(type("Own", (Kernel,), fields)())
+    assert maximize_evidence(prior, x, x + y).mean_at([20]) == pytest.approx(20, abs=2)
+
+
+@pytest.mark.filterwarnings("ignore::gplib.evidence.ConvergenceWarning")
+@pytest.mark.parametrize("kernel", [OnLogs(RBF()), LogRBF(0.5)], ids=str)
+def test_hyperparameters_are_sized_for_what_a_kernel_does_with_its_inputs(kernel):
+    incomes, prior = 1e4 * np.exp(x), GP(kernel, 0.04)
+    plain = maximize_evidence(GP(RBF()), x, y).log_marginal_likelihood
+    warped = maximize_evidence(prior, incomes, y).log_marginal_likelihood
+    assert warped == pytest.approx(plain, abs=0.01)
+    averaged = sample_hyperparameters(prior, incomes, y, n_steps=40, n_chains=2, rng=0)
+    assert rmse(averaged.predict_f(incomes).mean, np.sin(x)) < 0.1
+
+
+def test_a_wrapper_passes_on_the_checks_of_its_inner_kernel():
+    with pytest.raises(ValueError, match="lengthscale has 3"):
+        OnLogs(RBF([1, 2, 3]))([[1, 2]])
+
+
+@pytest.mark.filterwarnings("ignore::gplib.evidence.ConvergenceWarning")
+def test_a_signed_field_is_sampled_far_from_its_given_value():
+    class Pivot(Kernel):
+        centre: Signed = 0.0
+
+        def covariance(self, X, X2):
+            return (X - self.centre) * (X2.T - self.centre)
+
+    t, options = 7 * x, {"fixed": ["mean"], "n_steps": 200, "n_chains": 2, "rng": 0}
+    draws = sample_hyperparameters(GP(Pivot(), 1.0), t, t - 20 + y, **options).samples
+    assert np.median(draws["pivot.centre"]) == pytest.approx(20, abs=1)
+
+
+def test_a_list_keeps_what_is_not_a_kernel():
+    class Mixed(Kernel):
+        parts: list
+
+        def covariance(self, X, X2):
+            return self.parts[0].covariance(X, X2) + self.parts[1]
+
+    assert Mixed([RBF(), 5.0]).with_hyperparameters({"rbf.variance": 2})([0]) == 7
+
+
+def test_a_number_that_could_mean_two_columns_is_refused():
+    table = pd.DataFrame({1: [0, 1], 2: [0, 9], 2020: [0, 2]})
+    assert_allclose(RBF().on(2020)(table), RBF()([0, 2]))
+    with pytest.raises(ValueError, match="another column's name"):
+        RBF().on(1)(table)
+    with pytest.raises(ValueError, match="names or positions"):
+        RBF().on(False, True)
 
 
 def test_inner_hyperparameters_are_named():

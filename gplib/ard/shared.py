@@ -33,13 +33,15 @@ def maximize_linear_evidence(X: ArrayLike, y: ArrayLike) -> LinearPosterior:
     inputs, targets = every_row = as_observations(X, y)
     require_rows(targets, 2, "Learning hyperparameters")
     is_centred = abs(targets.mean()) < 1e-6 * targets.std()
-    inputs, targets = without_copies(inputs, targets)
+    kept, _ = find_copies(inputs, targets)
+    if has_copies := len(kept) < len(targets):
+        inputs, targets = inputs[kept], targets[kept]
     (eigenvalues, squares), n = spectrum(qr.fewest_rows(inputs, targets)), len(targets)
     if is_centred and rank_of(eigenvalues) == n - 1:
         n -= 1  # all that X cannot fit is the sum of y, and noise is not why that is 0
     model = BayesianLinearModel(*best_variances(eigenvalues, squares, n))
     posterior = replace(model.condition(inputs, targets), columns=column_names(X))
-    if len(targets) == len(every_row[1]):
+    if not has_copies:
         return posterior
     # The evidence is still that of every row, as any rival model's would be.
     evidence = model.condition(*every_row).log_marginal_likelihood
@@ -85,11 +87,3 @@ def best_variances(eigenvalues: Vector, squares: Vector, n: int) -> tuple[float,
         )
     noise = float(loss_and_noise(best)[1])
     return float(np.exp(best) * noise), noise
-
-
-def without_copies(X: Matrix, y: Vector) -> tuple[Matrix, Vector]:
-    """The rows less any copies, which would seem to prove that there is no noise."""
-    if len(np.unique(y)) == len(y):
-        return X, y
-    kept, _ = find_copies(X, y)
-    return (X[kept], y[kept]) if len(kept) > 2 else (X, y)

@@ -20,7 +20,7 @@ from gplib._validation import (
 )
 from gplib.ard.ascent import ascend
 from gplib.ard.noise import with_learned_noise
-from gplib.ard.shared import without_copies
+from gplib.evidence.copies import find_copies
 from gplib.gaussian import Gaussian, Prediction
 from gplib.linear import BayesianLinearModel, LinearPosterior
 from gplib.prediction import Predictor
@@ -107,7 +107,8 @@ def fit_ard(
     require_rows(targets, 3, "fit_ard")
     known = None
     if noise_variance is None:
-        inputs, targets = without_copies(inputs, targets)
+        kept, _ = find_copies(inputs, targets)
+        inputs, targets = inputs[kept], targets[kept]
     else:
         known = as_number(
             as_positive(noise_variance, "noise_variance"), "noise_variance"

@@ -16,9 +16,13 @@ Indices = NDArray[np.intp]
 def find_copies(X: Matrix, y: Vector) -> tuple[Indices, Indices]:
     """The rows to keep, and for every row how many times over it was entered."""
     every_row, once = np.arange(len(y)), np.ones(len(y), dtype=np.intp)
-    table = _snapped(np.column_stack([X, y]))
-    place, row, y = _labels(table[:, :-1]), _labels(table), table[:, -1]
-    if row.max() + 1 == len(y) or _ties_are_chance(place, row, y):
+    y = _snapped(y[:, None])[:, 0]
+    if len(np.unique(y)) == len(y):
+        return every_row, once
+    place = _labels(_snapped(X))
+    row = _labels(np.column_stack([place, y]))
+    # Fewer than three rows could teach nothing, so those must be meant as replicates.
+    if not 3 <= row.max() + 1 < len(y) or _ties_are_chance(place, row, y):
         return every_row, once
     # Only a factor common to all the values at an input goes, so their average stays.
     counts, common = np.bincount(row)[row], np.zeros(len(y), dtype=np.intp)

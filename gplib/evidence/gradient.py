@@ -49,7 +49,7 @@ def evidence_slopes(
     def G(rows: slice, columns: slice) -> Matrix:
         return 0.5 * (np.outer(alpha[rows], alpha[columns]) - inverse[rows, columns])
 
-    slopes: list[Value] = linalg.contract(prior.kernel.slopes, X, G)
+    slopes: list[Value] = linalg.contract(prior.kernel.full_gradient, X, G)
     if isinstance(prior.noise_variance, float):  # ∂K_y is σ²I, by equation (8.8)
         slopes.append(prior.noise_variance * float(alpha @ alpha - inverse.trace()) / 2)
     if isinstance(prior.mean, float):

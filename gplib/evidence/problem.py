@@ -52,7 +52,9 @@ class Problem:
         free = tuple(name for name in prior.hyperparameters if name not in fixed)
         prior = prior.for_columns(columns := column_names(X))
         prior.kernel.check_inputs(inputs, "X")
-        kept, copies = find_copies(inputs, targets)
+        # A column that the kernel ignores, such as a row's number, tells no rows apart.
+        seen = {id(part): part for part in prior.kernel.inputs_of_members(inputs)}
+        kept, copies = find_copies(np.hstack([*seen.values()]), targets)
         if "noise_variance" not in free or len(kept) == len(targets):
             return cls(prior, inputs, targets, free, columns=columns)
         return cls(prior, inputs[kept], targets[kept], free, given, copies, columns)
@@ -78,7 +80,7 @@ class Problem:
         """For each free hyperparameter of the kernel, its role and its inputs."""
         kernel = self.prior.kernel
         pairs = zip(
-            kernel.members.items(), kernel.inputs_of_members(self.X), strict=True
+            kernel.named_kernels.items(), kernel.inputs_of_members(self.X), strict=True
         )
         return {
             f"{name}.{key}": (role, seen)

@@ -21,8 +21,17 @@ def typical_model(problem: Problem) -> GP:
 def sized(problem: Problem, shapes: Mapping[str, Value]) -> GP:
     """The prior with these values, and with its variances and mean set from y.
 
-    The terms of the kernel share the variance of y equally, and noise adds a tenth.
+    The terms of the kernel share the variance of y equally, and noise adds a tenth. If
+    the kernel refuses the values, or overflows with them, the prior stays as it is.
     """
+    try:
+        with np.errstate(all="ignore"):
+            return _sized(problem, shapes)
+    except ValueError:
+        return problem.prior
+
+
+def _sized(problem: Problem, shapes: Mapping[str, Value]) -> GP:
     prior = problem.prior.with_hyperparameters(shapes)
     X = problem.X[:: len(problem.X) // 32 + 1]
     terms = prior.kernel.summands
@@ -34,11 +43,13 @@ def sized(problem: Problem, shapes: Mapping[str, Value]) -> GP:
     for term, names in zip(terms, amplitudes(problem), strict=True):
         # Start every single kernel at a variance of 1 on the inputs that it sees.
         term = term.with_hyperparameters(dict.fromkeys(names, 1.0))
-        seen = dict(zip(term.members, term.inputs_of_members(X), strict=True))
+        seen = dict(zip(term.named_kernels, term.inputs_of_members(X), strict=True))
         unit = {}
         for own in names:
             member = own.rpartition(".")[0]
-            unit[own] = 1 / (term.members[member].diagonal(seen[member]).mean() or 1.0)
+            unit[own] = 1 / (
+                term.named_kernels[member].diagonal(seen[member]).mean() or 1.0
+            )
         term = term.with_hyperparameters(unit)
         factor = (share / _variance(term, X, about_mean)) ** _exponent(term, names, X)
         values |= {names[own]: factor * unit[own] for own in names}
@@ -64,8 +75,8 @@ def exponents(problem: Problem, model: GP) -> dict[str, float] | None:
 def amplitudes(problem: Problem) -> list[dict[str, str]]:
     """Each term's free variances, from its own name for one to the whole kernel's."""
     kernel = problem.prior.kernel
-    names = iter(kernel.roles)
-    pairs = [{own: next(names) for own in term.roles} for term in kernel.summands]
+    names = iter(kernel.named_roles)
+    pairs = [{own: next(names) for own in term.named_roles} for term in kernel.summands]
     wanted = [name for name, (role, _) in problem.roles.items() if role is AMPLITUDE]
     return [
         {own: name for own, name in term.items() if name in wanted} for term in pairs
@@ -86,7 +97,7 @@ def _variance(term: Kernel, X: Matrix, about_mean: bool) -> float:
 
     On calendar years a line through the origin is huge, yet changes little.
     """
-    K = term.covariance(X, X)
+    K = term.checked_covariance(X, X)
     whole = float(np.trace(K)) / len(K)
     moving = whole - float(K.mean()) * about_mean
     size = moving if moving > 1e-13 * whole else whole

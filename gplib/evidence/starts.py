@@ -101,9 +101,13 @@ def scan(problem: Problem, models: Iterable[GP]) -> list[Start]:
         noises: list[dict[str, float]] = [{}]
         if "noise_variance" in problem.free:
             noises = [{"noise_variance": s * problem.variance} for s in NOISE_SHARES]
-        tried = [_tuned(problem, model, noise) for noise in noises]
-        score, changes = max(tried, key=lambda pair: pair[0])
-        found.append(Start(model.with_hyperparameters(changes), score))
+        try:
+            with np.errstate(all="ignore"):
+                tried = [_tuned(problem, model, noise) for noise in noises]
+            score, changes = max(tried, key=lambda pair: pair[0])
+            found.append(Start(model.with_hyperparameters(changes), score))
+        except ValueError:  # the kernel refuses a variance of that size
+            found.append(Start(model, -np.inf))
     return found
 
 

@@ -58,11 +58,16 @@ class Surface(Coordinates):
 
     def height(self, point: Vector) -> float:
         """The height alone."""
-        return self.objective.value(self.model(point)) + self._log_hyperprior(point)
+        model = self._allowed(point)
+        value = self.objective.value(model) if model else -np.inf
+        return value + self._log_hyperprior(point)
 
     def height_and_gradient(self, point: Vector) -> tuple[float, Vector]:
         """The height and its gradient."""
-        value, slopes = self.objective.value_and_slopes(self.model(point))
+        model = self._allowed(point)
+        value, slopes = (
+            self.objective.value_and_slopes(model) if model else (-np.inf, [])
+        )
         if value == -np.inf:
             return value, np.zeros_like(point)
         gradient = self.unit * self.flat(dict(zip(self.names, slopes, strict=True)))
@@ -83,6 +88,12 @@ class Surface(Coordinates):
             with np.errstate(all="ignore"):  # a wild trial step may overflow
                 ends = [climb(height, p, self.limits, max_evaluations) for p in points]
         return max(ends, key=lambda end: end.value)
+
+    def _allowed(self, point: Vector) -> GP | None:
+        try:
+            return self.model(point)
+        except ValueError:  # a kernel may check the range of its own fields
+            return None
 
     def _log_hyperprior(self, point: Vector) -> float:
         return -0.5 * float(self.precision @ (point - self.centre) ** 2)

@@ -59,14 +59,15 @@ class Combination(Kernel):
         return cls(tuple(parts))
 
     def covariance(self, X: Matrix, X2: Matrix) -> Matrix:
-        return reduce(self.operation, (part.matrix(X, X2) for part in self.parts))
+        return reduce(
+            self.operation, (part.checked_covariance(X, X2) for part in self.parts)
+        )
 
     def diagonal(self, X: Matrix) -> Vector:
         return reduce(self.operation, (part.diagonal(X) for part in self.parts))
 
-    def check_inputs(self, X: Matrix, name: str) -> None:
-        for part in self.parts:
-            part.check_inputs(X, name)
+    def inner_inputs(self, X: Matrix) -> list[Matrix]:
+        return [X] * len(self.parts)
 
 
 class Sum(Combination):
@@ -75,8 +76,10 @@ class Sum(Combination):
     operation = np.add
 
     def gradient(self, X: Matrix, X2: Matrix, A: Matrix) -> dict[str, Value]:
-        slopes = (slope for part in self.parts for slope in part.slopes(X, X2, A))
-        return dict(zip(self.roles, slopes, strict=True))
+        slopes = (
+            slope for part in self.parts for slope in part.full_gradient(X, X2, A)
+        )
+        return dict(zip(self.named_roles, slopes, strict=True))
 
     @property
     def summands(self) -> tuple[Kernel, ...]:
@@ -99,8 +102,8 @@ class Product(Combination):
         for i, part in enumerate(self.parts):
             # The product rule: the other factors only reweight A.
             others = (p.covariance(X, X2) for j, p in enumerate(self.parts) if j != i)
-            slopes += part.slopes(X, X2, reduce(np.multiply, others, A))
-        return dict(zip(self.roles, slopes, strict=True))
+            slopes += part.full_gradient(X, X2, reduce(np.multiply, others, A))
+        return dict(zip(self.named_roles, slopes, strict=True))
 
     def __repr__(self) -> str:
         return " * ".join(

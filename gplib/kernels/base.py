@@ -4,6 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self, dataclass_transform
@@ -91,12 +92,15 @@ class Kernel(ABC):
 
     @abstractmethod
     def covariance(self, X: Matrix, X2: Matrix) -> Matrix:
-        """The (n, m) covariances between checked inputs of shapes (n, d) and (m, d)."""
+        """The (n, m) covariances between checked inputs of shapes (n, d) and (m, d).
+
+        A matrix is built in blocks, so an entry may depend only on its own two rows.
+        """
 
     def diagonal(self, X: Matrix) -> Vector:
         """k(x, x) for each row of checked inputs, without the whole matrix."""
         blocks = np.array_split(X, len(X) // 64 + 1)
-        return np.concatenate([np.diag(self.matrix(b, b)) for b in blocks])
+        return np.concatenate([np.diag(self.checked_covariance(b, b)) for b in blocks])
 
     def gradient(self, X: Matrix, X2: Matrix, A: Matrix) -> dict[str, Value]:
         """For each hyperparameter θ, the sum of the entries of A ∘ ∂K/∂(log θ).
@@ -106,14 +110,29 @@ class Kernel(ABC):
         hyperparameter. Override this for speed. What you leave out, or inherit from a
         class with another `covariance`, is found by central differences.
         """
-        return {name: self._difference(name, X, X2, A) for name in self.roles}
+        return {name: self._difference(name, X, X2, A) for name in self.named_roles}
 
-    def check_inputs(self, X: Matrix, name: str) -> None:  # noqa: B027
+    def check_inputs(self, X: Matrix, name: str) -> None:
         """Raise a `ValueError` for inputs on which this kernel is not defined."""
+        for inner, seen in zip(self.inner_kernels, self.inner_inputs(X), strict=True):
+            inner.check_inputs(seen, name)
 
-    def seen_by_children(self, X: Matrix) -> Matrix:
-        """The inputs that the kernels in this one's fields are given."""
-        return X
+    def inner_inputs(self, X: Matrix) -> list[Matrix]:
+        """The inputs that each of `inner_kernels` gets, found by listening in."""
+        heard: list[list[Matrix]] = []
+
+        def listening(inner: Kernel) -> Kernel:
+            def covariance(A: Matrix, B: Matrix) -> Matrix:
+                calls.extend(M for M in (A, B) if len(M) == len(X))
+                return np.ones((len(A), len(B)))
+
+            heard.append(calls := list[Matrix]())
+            vars(copy := replace(inner))["covariance"] = covariance
+            return copy
+
+        if self.inner_kernels:
+            self._with_children(listening).covariance(X, X[:1])
+        return [calls[0] if calls else X for calls in heard]
 
     # Evaluating.
 
@@ -125,7 +144,7 @@ class Kernel(ABC):
         kernel = self.for_columns(columns)
         kernel.check_inputs(left, "X")
         kernel.check_inputs(right, "X2")
-        return linalg.whole(kernel.matrix, left, right)
+        return linalg.whole(kernel.checked_covariance, left, right)
 
     def diag(self, X: ArrayLike) -> Vector:
         """The prior variance k(x, x) at each row of `X`."""
@@ -133,20 +152,24 @@ class Kernel(ABC):
         kernel.check_inputs(inputs, "X")
         return kernel.diagonal(inputs)
 
-    def matrix(self, X: Matrix, X2: Matrix) -> Matrix:
+    def checked_covariance(self, X: Matrix, X2: Matrix) -> Matrix:
         """`covariance`, with its result checked."""
         return require_covariances(self.covariance(X, X2), X, X2, self)
 
-    def slopes(self, X: Matrix, X2: Matrix, A: Matrix) -> list[Value]:
+    def full_gradient(self, X: Matrix, X2: Matrix, A: Matrix) -> list[Value]:
         """`gradient`, checked and made complete, in the order of `hyperparameters`."""
         known = self.gradient(X, X2, A)
-        if known.keys() != self.roles.keys():  # "width" will do for "cauchy.width"
+        if (
+            known.keys() != self.named_roles.keys()
+        ):  # "width" will do for "cauchy.width"
             own = {k: self._full_name(k.rpartition(".")[2]) for k in known}
-            known = {k if k in self.roles else own[k]: v for k, v in known.items()}
-            require_known(known, self.roles)
+            known = {
+                k if k in self.named_roles else own[k]: v for k, v in known.items()
+            }
+            require_known(known, self.named_roles)
         return [
             known[name] if name in known else self._difference(name, X, X2, A)
-            for name in self.roles
+            for name in self.named_roles
         ]
 
     def named_slopes(self, **slopes: Any) -> dict[str, Value]:
@@ -157,13 +180,17 @@ class Kernel(ABC):
         }
 
     def _difference(self, name: str, X: Matrix, X2: Matrix, A: Matrix) -> Value:
-        value, unit = self.hyperparameters[name], self.roles[name].unit
+        value, unit = self.hyperparameters[name], self.named_roles[name].unit
 
         def slope(step: Any) -> float:
-            moved = (value + h if unit else value * np.exp(h) for h in (step, -step))
-            up, down = (self.with_hyperparameters({name: v}) for v in moved)
-            change = up.covariance(X, X2) - down.covariance(X, X2)
-            return float(np.vdot(A, change) / (2 * np.max(step)))
+            sides = []
+            for h in (step, -step):
+                with suppress(ValueError):  # at the end of its range, one side must do
+                    moved = value + h if unit else value * np.exp(h)
+                    sides.append((np.sum(h), self.with_hyperparameters({name: moved})))
+            (a, first), (b, second) = [*sides, (0, self)][:2]
+            change = first.covariance(X, X2) - second.covariance(X, X2)
+            return float(np.vdot(A, change) / (a - b))
 
         if isinstance(value, np.ndarray):
             return np.array([slope(step) for step in 1e-6 * np.eye(len(value))])
@@ -214,12 +241,12 @@ class Kernel(ABC):
     @property
     def terms(self) -> dict[str, "Kernel"]:
         """The terms of a sum by name. A product joins its factors' names with `*`."""
-        names = iter(self.members)
+        names = iter(self.named_kernels)
 
         def label(kernel: Kernel) -> str:
             if kernel.is_glue:
-                return "*".join(map(label, kernel.children))
-            own, *_ = [next(names) for _ in kernel.members]
+                return "*".join(map(label, kernel.inner_kernels))
+            own, *_ = [next(names) for _ in kernel.named_kernels]
             return own
 
         labels = _numbered([label(term) for term in self.summands])
@@ -231,22 +258,24 @@ class Kernel(ABC):
         return (self,)
 
     @cached_property
-    def children(self) -> list["Kernel"]:
+    def inner_kernels(self) -> list["Kernel"]:
         """The kernels in this one's fields."""
         return [k for key in self._declared for k in _kernels_in(getattr(self, key))]
 
     @cached_property
-    def members(self) -> dict[str, "Kernel"]:
+    def named_kernels(self) -> dict[str, "Kernel"]:
         """This kernel and all those inside it, but for glue, by name."""
         found = [] if self.is_glue else [self]
-        found += [k for child in self.children for k in child.members.values()]
+        found += [
+            k for child in self.inner_kernels for k in child.named_kernels.values()
+        ]
         names = _numbered([kernel.name or kernel._kind for kernel in found])
         return dict(zip(names, found, strict=True))
 
     def inputs_of_members(self, X: Matrix) -> list[Matrix]:
-        """The inputs that each of `members` sees."""
-        inner = self.seen_by_children(X)
-        below = [x for child in self.children for x in child.inputs_of_members(inner)]
+        """The inputs that each of `named_kernels` sees."""
+        pairs = zip(self.inner_kernels, self.inner_inputs(X), strict=True)
+        below = [x for inner, seen in pairs for x in inner.inputs_of_members(seen)]
         return below if self.is_glue else [X, *below]
 
     # Hyperparameters.
@@ -262,23 +291,25 @@ class Kernel(ABC):
         }
 
     @cached_property
-    def roles(self) -> dict[str, Role]:
+    def named_roles(self) -> dict[str, Role]:
         """The role of each of `hyperparameters`."""
         return {
             f"{name}.{key}": role
-            for name, member in self.members.items()
+            for name, member in self.named_kernels.items()
             for key, role in member.own_roles.items()
         }
 
     @property
     def hyperparameters(self) -> dict[str, Value]:
         """Every hyperparameter, under a name such as "rbf.lengthscale"."""
-        values = (getattr(k, key) for k in self.members.values() for key in k.own_roles)
-        return dict(zip(self.roles, values, strict=True))
+        values = (
+            getattr(k, key) for k in self.named_kernels.values() for key in k.own_roles
+        )
+        return dict(zip(self.named_roles, values, strict=True))
 
     def with_hyperparameters(self, changes: Mapping[str, ArrayLike]) -> Self:
         """A copy of this kernel with the named hyperparameters changed."""
-        require_known(changes, self.roles)
+        require_known(changes, self.named_roles)
         return self._rebuilt(iter({**self.hyperparameters, **changes}.values()))
 
     def _rebuilt(self, values: Iterator[Any]) -> Self:
@@ -290,15 +321,22 @@ class Kernel(ABC):
     ) -> Self:
         for key in self._declared:
             held = getattr(self, key)
-            if (new := tuple(map(change, _kernels_in(held)))) != _kernels_in(held):
-                own[key] = new[0] if isinstance(held, Kernel) else new
+            if (new := list(map(change, _kernels_in(held)))) == [*_kernels_in(held)]:
+                continue
+            if isinstance(held, Kernel):
+                own[key] = new[0]
+            else:
+                own[key] = tuple(
+                    new.pop(0) if isinstance(k, Kernel) else k for k in held
+                )
         return replace(self, **own) if own else self
 
     def _full_name(self, key: str) -> str:
-        return f"{next(iter(self.members))}.{key}"
+        return f"{next(iter(self.named_kernels))}.{key}"
 
     def __getstate__(self) -> dict[str, Any]:
-        return {f.name: getattr(self, f.name) for f in fields(self)}  # and no caches
+        cached = {k for k, v in vars(Kernel).items() if isinstance(v, cached_property)}
+        return {key: value for key, value in vars(self).items() if key not in cached}
 
     def __repr__(self) -> str:
         shown = [f"{f.name}={show(getattr(self, f.name))}" for f in fields(self)[1:]]

@@ -20,31 +20,29 @@ class OnColumns(Kernel):
     is_glue = True
 
     def __post_init__(self) -> None:
-        if not self.chosen or not all(
-            isinstance(c, str | Integral) for c in self.chosen
-        ):
+        kinds = {type(column) for column in self.chosen}
+        valid = all(issubclass(kind, str | Integral) for kind in kinds)
+        if not kinds or not valid or bool in kinds:
             raise ValueError(
                 f"on was given {self.chosen}. Give one or more names or positions, as "
                 'in on("east", "north") or on(0, 1).'
             )
 
     def covariance(self, X: Matrix, X2: Matrix) -> Matrix:
-        return self.inner.matrix(self.seen_by_children(X), self.seen_by_children(X2))
+        return self.inner.checked_covariance(self._chosen(X), self._chosen(X2))
 
     def diagonal(self, X: Matrix) -> Vector:
-        return self.inner.diagonal(self.seen_by_children(X))
+        return self.inner.diagonal(self._chosen(X))
 
     def gradient(self, X: Matrix, X2: Matrix, A: Matrix) -> dict[str, Value]:
-        seen = self.seen_by_children
-        return dict(
-            zip(self.roles, self.inner.slopes(seen(X), seen(X2), A), strict=True)
-        )
+        slopes = self.inner.full_gradient(self._chosen(X), self._chosen(X2), A)
+        return dict(zip(self.named_roles, slopes, strict=True))
 
     def check_inputs(self, X: Matrix, name: str) -> None:
-        self.inner.check_inputs(self.seen_by_children(X), f"{name} on {self.chosen}")
+        self.inner.check_inputs(self._chosen(X), f"{name} on {self.chosen}")
 
-    def seen_by_children(self, X: Matrix) -> Matrix:
-        return X[:, self._positions(X.shape[1])]
+    def inner_inputs(self, X: Matrix) -> list[Matrix]:
+        return [self._chosen(X)]
 
     def for_columns(self, columns: Columns) -> Self:
         if columns is None:  # a plain array is taken to be in the last table's order
@@ -53,19 +51,23 @@ class OnColumns(Kernel):
         inner = tuple(columns[j] for j in bound._positions(len(columns)))
         return replace(bound, inner=self.inner.for_columns(inner))
 
+    def _chosen(self, X: Matrix) -> Matrix:
+        return X[:, self._positions(X.shape[1])]
+
     def _positions(self, n_columns: int) -> list[int]:
-        names, positions = self.known or (), []
+        names, positions = self.known or (), list[int]()
         for column in self.chosen:
+            found = {j for j, name in enumerate(names) if name == column}
             if isinstance(column, Integral) and -n_columns <= int(column) < n_columns:
-                positions.append(int(column))
-            elif isinstance(column, str) and names.count(column) == 1:
-                positions.append(names.index(column))
-            else:
+                found.add(int(column) % n_columns)
+            if len(found) != 1:
                 have = f"the columns {list(names)}" if names else "no column names"
                 raise ValueError(
                     f"{self!r} needs one column {column!r}, but X has {have}. Give a "
-                    f"name that appears once, or a position from 0 to {n_columns - 1}."
+                    f"name that appears once, or a position from 0 to {n_columns - 1} "
+                    "that is not another column's name."
                 )
+            positions += found
         return positions
 
     def __repr__(self) -> str:

@@ -32,6 +32,7 @@ class Radial(Stationary):
         super().__init_subclass__()
         if predates(cls, "decay", "profile"):
             forget_shortcuts(cls, "profile")
+        forget_shortcuts(cls, "squared_distances")
 
     @abstractmethod
     def profile(self, r2: Matrix) -> Matrix:
