@@ -21,6 +21,8 @@ from threadpoolctl import threadpool_limits
 
 from gplib import fit
 
+MOST_FOR_ARD = 500  # inputs: on the one wider table, it had not ended in 25 minutes
+
 Method = Callable[[Any, Any, Any], tuple[Any, Any]]
 
 
@@ -68,7 +70,10 @@ def scores(method: Method, X: Any, y: Any) -> dict[str, float]:
 def measure(table: Table) -> pd.DataFrame:
     X, y = table.load()
     methods = {"gplib": with_gplib, **RIVALS}
+    if X.shape[1] > MOST_FOR_ARD:
+        del methods["ARD"]
     got = pd.DataFrame({name: scores(each, X, y) for name, each in methods.items()}).T
+    got = got.reindex(["gplib", *RIVALS])
     errors = (got["RMSE"].gplib / got["RMSE"][list(RIVALS)]).to_numpy().round(2)
     print(
         f"{table.source:28} {X.shape!s:11} RMSE over each rival's {errors!s:17} "
@@ -95,7 +100,7 @@ def summarise(results: list[pd.DataFrame]) -> pd.DataFrame:
             "in band": every["in band"].mean(),
             "worst": every["in band"].min(),
             "time ratio": ratio(seconds),
-            "total time ratio": seconds.gplib.sum() / seconds.sum(),
+            "total time ratio": seconds.gplib @ seconds.notna() / seconds.sum(),
         }
     )
 
