@@ -100,7 +100,7 @@ def summarise(results: list[pd.DataFrame]) -> pd.DataFrame:
             "in band": every["in band"].mean(),
             "worst": every["in band"].min(),
             "time ratio": ratio(seconds),
-            "total time ratio": seconds.gplib @ seconds.notna() / seconds.sum(),
+            "total time ratio": seconds.gplib @ (1.0 * seconds.notna()) / seconds.sum(),
         }
     )
 

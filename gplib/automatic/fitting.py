@@ -75,18 +75,20 @@ def _shared_and_own(problem: Problem, tick: Callable[[], object]) -> tuple[Fit, 
         ends = [climb(start_at(point), look) for point in points]
         return max([*rivals, *ends], key=Fit.height)
 
+    def or_finer(own: Fit) -> Fit:
+        finer = finer_starts(problem, own.model)
+        return best_from([hierarchy.point_of(model, True) for model in finer], own)
+
     if (fewer := pilot(problem)) is not problem:
         shared, own = _shared_and_own(fewer, tick)
         shared = best_from([shared.point])
-        return shared, best_from([own.point]) if d > 1 else shared
+        return shared, or_finer(best_from([own.point])) if d > 1 else shared
 
     shared = best_from(_scanned(problem))
     if d == 1:
         return shared, shared
     own = start_at(np.append(shared.point, np.zeros(d)))
-    own = climb(climb(own, look, WIDE_DEPARTURE, max_steps=2), look)
-    if finer := finer_starts(problem, own.model):
-        own = best_from([hierarchy.point_of(model, True) for model in finer], own)
+    own = or_finer(climb(climb(own, look, WIDE_DEPARTURE, max_steps=2), look))
     # What looks like noise may be a function of a few inputs, hidden by the rest.
     hopeful = start_at(np.append(LITTLE_NOISE, np.zeros(d)))
     hopeful = climb(hopeful, look, WIDE_DEPARTURE, max_steps=14)

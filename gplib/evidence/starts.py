@@ -16,7 +16,7 @@ from gplib.kernels.roles import DISTANCE, UNDECLARED, Value, typical_distance
 
 NOISE_SHARES = (0.5, 0.02, 2e-4)  # of the variance of y
 MAX_RUNGS = 20
-PILOT_ROWS = 800  # a scan of more would cost more than the climbs that follow
+PILOT_ROWS = 560  # a scan of more would cost more than the climbs that follow
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +75,7 @@ def finer_starts(problem: Problem, model: GP) -> list[GP]:
     j = np.argmax(agreement)
     if agreement[j] < 1.5 + np.sqrt(2 * np.log(d)):  # the luckiest of d does that
         return []
-    name, problem = each[-1], pilot(replace(problem, prior=model))
+    name, problem = each[-1], pilot(replace(problem, prior=model), slice(j, j + 1))
     rungs = [
         np.where(np.arange(d) == j, r, values[name]) for r in ladder(X[:, [j]], 1.0)
     ]
@@ -118,16 +118,17 @@ def peaks_of(rungs: list[Start]) -> list[Start]:
     return sorted((rungs[i] for i in np.flatnonzero(is_peak)), key=lambda s: -s.score)
 
 
-def pilot(problem: Problem) -> Problem:
+def pilot(problem: Problem, along: slice = slice(None)) -> Problem:
     """A problem with fewer rows, if it has very many.
 
-    Half are scattered, to show the broad shape. Half are in clumps, to show the detail.
+    Half are scattered, to show the broad shape. Half are in clumps, to show the detail
+    `along` some columns.
     """
     X, y = problem.X, problem.y
     if len(y) <= 1.25 * PILOT_ROWS or np.ndim(problem.prior.noise_variance):
         return problem
     scattered = np.random.default_rng(0).permutation(len(y))[: PILOT_ROWS // 2]
-    Z = (X - X[0]) / typical_distance(X, np.ones(X.shape[1]))
+    Z = ((X - X[0]) / typical_distance(X, np.ones(X.shape[1])))[:, along]
     nearest = np.argsort(cdist(Z[scattered[:8]], Z).round(9), axis=1, kind="stable")
     rows = np.union1d(scattered, nearest[:, : PILOT_ROWS // 16])
     return Problem(problem.prior, X[rows], y[rows], problem.free)
