@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -81,8 +82,11 @@ def _shared_and_own(problem: Problem, tick: Callable[[], object]) -> tuple[Fit, 
 
     if (fewer := pilot(problem)) is not problem:
         shared, own = _shared_and_own(fewer, tick)
-        shared = best_from([shared.point])
-        return shared, or_finer(best_from([own.point])) if d > 1 else shared
+        may_win = d > 1 and PROMISING * shared.error < own.error
+        # Steps on every row are dear, and a gain this small per row changes nothing.
+        polish = partial(climb, examine=look, negligible=len(y) / 5000)
+        own = or_finer(polish(start_at(own.point)))
+        return polish(start_at(shared.point)) if may_win else own, own
 
     shared = best_from(_scanned(problem))
     if d == 1:

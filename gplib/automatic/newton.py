@@ -18,7 +18,6 @@ from gplib.evidence.gradient import evidence_slopes, inverse_of, solve_if_possib
 from gplib.gp import GP
 from gplib.kernels import Matern
 
-NEGLIGIBLE = 0.02  # nats
 LONGEST_STEP = 2.0
 
 
@@ -80,8 +79,9 @@ def climb(
     examine: Callable[[Vector], Fit | None],
     departure: float = hierarchy.DEPARTURE,
     max_steps: int = 100,
+    negligible: float = 0.02,
 ) -> Fit:
-    """Go uphill from `fit`, until a step promises a negligible gain."""
+    """Go uphill from `fit`, until a step promises a `negligible` gain, in nats."""
     damping = 0.0
     for _ in range(max_steps):
         _, pull, sd = hierarchy.log_hyperprior(fit.point, departure)
@@ -92,7 +92,7 @@ def climb(
             taken_back = singular**2 / (1 + damping + singular**2) * (axes @ slope)
             step = (slope - axes.T @ taken_back) / (1 + damping)
             if np.abs(sd * step).max() <= LONGEST_STEP:
-                if slope @ step / 2 < NEGLIGIBLE:
+                if slope @ step / 2 < negligible:
                     return fit
                 trial = examine(fit.point + sd * step)
                 if trial and trial.height(departure) > fit.height(departure):
