@@ -44,11 +44,12 @@ def test_seasons_along_one_input_of_several_are_found(learn):
     assert learn(np.column_stack([other, year]), y).prior.noise_variance < 0.3**2
 
 
-def test_a_weekly_cycle_beside_another_input_is_found_in_many_rows():
+@pytest.mark.parametrize(("learn", "d"), [(fit, 1), (fit, 2), (maximize_matern, 1)])
+def test_a_weekly_cycle_on_a_steep_trend_is_found_in_many_rows(learn, d):
     rng, day = np.random.default_rng(0), np.arange(1200.0)
     y = day / 50 + np.sin(2 * np.pi * day / 7) + 0.2 * rng.normal(size=1200)
     X = np.column_stack([day, rng.normal(size=1200)])
-    assert fit(X, y).prior.noise_variance < 0.3**2
+    assert learn(X[:, :d], y).prior.noise_variance < 0.3**2
 
 
 @both_ways

@@ -78,7 +78,7 @@ def _shared_and_own(problem: Problem, tick: Callable[[], object]) -> tuple[Fit, 
 
     def or_finer(own: Fit) -> Fit:
         finer = finer_starts(problem, own.model)
-        return best_from([hierarchy.point_of(model, True) for model in finer], own)
+        return best_from([hierarchy.point_of(model, d > 1) for model in finer], own)
 
     if (fewer := pilot(problem)) is not problem:
         shared, own = _shared_and_own(fewer, tick)

@@ -57,15 +57,17 @@ def starts(problem: Problem, count: int) -> list[GP]:
 def finer_starts(problem: Problem, model: GP) -> list[GP]:
     """A start with one input's length-scale much shorter, if the residuals ask for it.
 
-    Seasons along one input of several are too fine for a scan of all together to see.
+    Seasons can be too fine for a scan of all inputs together, or of only some rows.
     """
     X, (n, d), values = problem.X, problem.X.shape, model.hyperparameters
     each = [
         name
         for name, (role, seen) in problem.roles.items()
-        if role is DISTANCE and seen is X and np.size(values[name]) == d > 1
+        if role is DISTANCE and seen is X and np.size(values[name]) == d
     ]
-    if not each or not (solution := solve_if_possible(model, X, problem.y)):
+    if not each or (d == 1 and not _is_large(problem)):
+        return []
+    if not (solution := solve_if_possible(model, X, problem.y)):
         return []
     # α is in proportion to the residuals. Do neighbours along an input share a sign?
     signs = np.sign(solution.alpha - np.median(solution.alpha))
@@ -75,10 +77,12 @@ def finer_starts(problem: Problem, model: GP) -> list[GP]:
     j = np.argmax(agreement)
     if agreement[j] < 1.5 + np.sqrt(2 * np.log(d)):  # the luckiest of d does that
         return []
-    name, problem = each[-1], pilot(replace(problem, prior=model), slice(j, j + 1))
-    rungs = [
-        np.where(np.arange(d) == j, r, values[name]) for r in ladder(X[:, [j]], 1.0)
-    ]
+    rows = np.arange(n)
+    if _is_large(problem):  # an unbroken stretch shows the detail best
+        rows = np.argsort(X[:, j], kind="stable")[(n - PILOT_ROWS) // 2 :][:PILOT_ROWS]
+    name, problem = each[-1], Problem(model, X[rows], problem.y[rows], problem.free)
+    is_j = (np.arange(d) == j).reshape(np.shape(values[name]))
+    rungs = [np.where(is_j, r, values[name]) for r in ladder(problem.X[:, [j]], 1.0)]
     found = scan(problem, (sized(problem, {name: rung}) for rung in rungs))
     return [start.model for start in peaks_of(found)[:2]]
 
@@ -118,20 +122,24 @@ def peaks_of(rungs: list[Start]) -> list[Start]:
     return sorted((rungs[i] for i in np.flatnonzero(is_peak)), key=lambda s: -s.score)
 
 
-def pilot(problem: Problem, along: slice = slice(None)) -> Problem:
+def pilot(problem: Problem) -> Problem:
     """A problem with fewer rows, if it has very many.
 
-    Half are scattered, to show the broad shape. Half are in clumps, to show the detail
-    `along` some columns.
+    Half are scattered, to show the broad shape. Half are in clumps, to show the detail.
     """
     X, y = problem.X, problem.y
-    if len(y) <= 1.25 * PILOT_ROWS or np.ndim(problem.prior.noise_variance):
+    if not _is_large(problem):
         return problem
     scattered = np.random.default_rng(0).permutation(len(y))[: PILOT_ROWS // 2]
-    Z = ((X - X[0]) / typical_distance(X, np.ones(X.shape[1])))[:, along]
+    Z = (X - X[0]) / typical_distance(X, np.ones(X.shape[1]))
     nearest = np.argsort(cdist(Z[scattered[:8]], Z).round(9), axis=1, kind="stable")
     rows = np.union1d(scattered, nearest[:, : PILOT_ROWS // 16])
     return Problem(problem.prior, X[rows], y[rows], problem.free)
+
+
+def _is_large(problem: Problem) -> bool:
+    has_one_noise = np.ndim(problem.prior.noise_variance) == 0
+    return has_one_noise and len(problem.y) > 1.25 * PILOT_ROWS
 
 
 def _tuned(
