@@ -1,7 +1,7 @@
 """Where to start climbing: a scan from smooth explanations to rough ones."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.spatial.distance import cdist
