@@ -16,8 +16,8 @@ Indices = NDArray[np.intp]
 def find_copies(X: Matrix, y: Vector) -> tuple[Indices, Indices]:
     """The rows to keep, and for every row how many times over it was entered."""
     every_row, once = np.arange(len(y)), np.ones(len(y), dtype=np.intp)
-    y = _snapped(y[:, None])[:, 0]
-    if len(np.unique(y)) == len(y):
+    x, y = _snapped(np.column_stack([X[:, 0], y])).T
+    if len(np.unique(x + 1j * y)) == len(y):  # one input is often enough to tell
         return every_row, once
     place = _labels(_snapped(X))
     row = _labels(np.column_stack([place, y]))
