@@ -16,6 +16,11 @@ SETTLED = """() => [...document.querySelectorAll(`pre, div.math, .cell_output,
     .filter(box => box.scrollWidth > box.clientWidth)
     .every(box => box.tabIndex === 0)"""
 VIOLATIONS = """async () => {
+    // Unfolded code fades in, and half way through its contrast is too low.
+    await new Promise(requestAnimationFrame);
+    document.getAnimations()
+        .filter(a => Number.isFinite(a.effect.getComputedTiming().endTime))
+        .forEach(a => a.finish());
     const options = { resultTypes: ["violations"] };
     const { violations } = await axe.run({ exclude: ["mjx-math"] }, options);
     return violations
