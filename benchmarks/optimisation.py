@@ -1,6 +1,7 @@
 """Bayesian optimisation beside Optuna's GP and TPE samplers, and random search.
 
-Every method has its default settings. They take turns, seed by seed, on one thread.
+Every method has its default settings. The seeds are shared among the cores, and on each
+seed the methods take turns, on one thread.
 Regret is the true value at the feasible point with the lowest observed value, minus the
 minimum. Where that is unknown, the lowest value found in any run stands in for it.
 """
@@ -10,7 +11,9 @@ import json
 import time
 import warnings
 from collections.abc import Callable
+from concurrent.futures import Executor, ProcessPoolExecutor
 from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -91,19 +94,36 @@ def one_run(method: str, problem: Problem, seed: int) -> tuple[float, float]:
     return float(min(seen)[1]), time.process_time() - start - evaluating
 
 
+def prepare_worker() -> None:
+    warnings.filterwarnings("ignore", module="optuna|sklearn")
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    torch.set_num_threads(1)
+    threadpool_limits(1)
+    for method in METHODS:  # first calls import modules, which is not timed
+        one_run(method, Problem(lambda x: x, {"x": (0.0, 1.0)}, 12), 0)
+
+
+def take_turns(name: str, methods: list[str], seed: int) -> list[Any]:
+    return [(m, seed, *one_run(m, PROBLEMS[name], seed)) for m in methods]
+
+
 def compare(
-    name: str, methods: list[str], seeds: range, runs: Runs, keep: Path | None
+    pool: Executor,
+    name: str,
+    methods: list[str],
+    seeds: range,
+    runs: Runs,
+    keep: Path | None,
 ) -> dict[str, float]:
     """Make the runs that are missing, print a table, and return each median regret."""
     seconds: dict[str, dict[int, float]] = {method: {} for method in METHODS}
-    for seed in seeds:
-        for method in (m for m in methods if (name, m, seed) not in runs):
-            value, seconds[method][seed] = one_run(method, PROBLEMS[name], seed)
-            runs[name, method, seed] = value
+    missing = [[m for m in methods if (name, m, seed) not in runs] for seed in seeds]
+    for turns in pool.map(partial(take_turns, name), missing, seeds):
+        for method, seed, value, cpu in turns:
+            runs[name, method, seed], seconds[method][seed] = value, cpu
             if keep:
                 with keep.open("a", encoding="utf-8") as file:
-                    line = [name, method, seed, value, seconds[method][seed]]
-                    print(json.dumps(line), file=file)
+                    print(json.dumps([name, method, seed, value, cpu]), file=file)
     minimum = PROBLEMS[name].minimum
     if minimum is None:
         minimum = min(value for key, value in runs.items() if key[0] == name)
@@ -145,19 +165,14 @@ def main() -> None:
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--keep", type=Path, help="a file of runs, to reuse and add to")
     options = parser.parse_args()
-    warnings.filterwarnings("ignore", module="optuna|sklearn")
-    optuna.logging.set_verbosity(optuna.logging.ERROR)
-    torch.set_num_threads(1)
     seeds, runs = range(options.first_seed, options.first_seed + options.seeds), {}
     if options.keep and options.keep.exists():
         lines = options.keep.read_text(encoding="utf-8").splitlines()
         runs = {tuple(line[:3]): line[3] for line in map(json.loads, lines)}
-    with threadpool_limits(1):
-        for method in options.methods:  # first calls import modules, which is not timed
-            one_run(method, Problem(lambda x: x, {"x": (0.0, 1.0)}, 12), 0)
+    with ProcessPoolExecutor(None, get_context("spawn"), prepare_worker) as pool:
         summarise(
             {
-                name: compare(name, options.methods, seeds, runs, options.keep)
+                name: compare(pool, name, options.methods, seeds, runs, options.keep)
                 for name in options.problems
             }
         )
