@@ -101,6 +101,11 @@ def test_a_chapter_states_its_time(path):
 
 
 @every_chapter
+def test_a_chapter_boxes_a_result_for_its_slides(path):
+    assert '<div class="admonition important' in prose(path)
+
+
+@every_chapter
 def test_a_chapter_ends_with_standard_names_and_further_reading(path):
     ending = prose(path).partition("## Summary")[2]
     assert re.search(r"\*\*Standard names\.\*\* .+\n\n\*\*Read on\.\*\* ", ending)

@@ -70,6 +70,12 @@ assert np.abs((y_past - loo.mean) / loo.std).max() < 3.5
 # %% the band for April 2020 reaches about 7 ppm to each side
 assert 6.5 < 1.96 * textbook.predict_y(t[-1:]).std[0] < 7.5
 
+# %% for the last ten years it is never inside
+last_decade = textbook.predict_y(t[-120:])
+assert np.all(co2[-120:] > last_decade.interval(0.95)[1])
+assert np.all(np.diff(textbook.mean_at([25.0, 30.0, 35.0, 40.0]), 2) < 0)
+assert co2[-1] - co2[-97] > co2[-97] - co2[-193]
+
 # %% Poor coverage is not rare, but fewer than one future in 200 is as bad as ours.
 assert np.mean(own_coverage < 0.8) > 0.05
 assert np.mean(own_coverage <= coverage) < 0.005
