@@ -73,6 +73,9 @@ def test_a_chapter_and_its_exercises(tmp_path):
     assert holds(chapter, "The band closes completely")  # a folded answer
     assert holds(chapter, "kernel: RBF; length-scale: 1;")
     assert holds(chapter, "Averaged over x")  # a caption
+    questions, replies = chapter.partition("Question1.")[2].split("Replies")
+    assert holds(questions, "Question 5.") and not re.search("Right|Wrong", questions)
+    assert re.findall(r"(\d[A-D])\.Right\.", replies) == ["1C", "2B", "3A", "4D", "5B"]
     for unwanted in ("Save SVG", "Show the code", "@explore", r"\mathbf", "Present"):
         assert not holds(chapter, unwanted)
 

@@ -21,6 +21,27 @@ window.prepareForPaper = (() => {
     }
   }
 
+  // Paper cannot fold a reply away, so the replies follow the last question.
+  function setRepliesApart() {
+    const options = all("details.option");
+    if (options.length === 0) return;
+    const replies = [make("p", { className: "rubric", textContent: "Replies" })];
+    let question = 0;
+    for (const option of options) {
+      if (!option.previousElementSibling.matches(".option")) question += 1;
+      const paragraphs = option.querySelectorAll("blockquote p");
+      const letter = words(option.querySelector("summary"))[0];
+      paragraphs[0]?.prepend(make("b", { textContent: `${question}${letter}. ` }));
+      replies.push(...paragraphs);
+      option.open = false;
+    }
+    options.at(-1).after(...replies);
+    const directions = options[0].parentNode.querySelector(":scope > p");
+    if (/^Each question/.test(words(directions))) {
+      directions.textContent = "Each question has one right answer. The replies follow the last question.";
+    }
+  }
+
   function writeOutSettings(figure) {
     const settings = [...figure.querySelectorAll("input, select")].map((control) => {
       const value = control.getAttribute("aria-valuetext") ?? control.selectedOptions[0].text;
@@ -80,6 +101,7 @@ window.prepareForPaper = (() => {
   return async (options) => {
     await window.MathJax?.startup?.promise;
     keepOnlyTheArticle();
+    setRepliesApart();
     all(".live-figure").forEach(writeOutSettings);
     for (const link of all("a[href]")) redirect(link, options);
     recordAnchors();
