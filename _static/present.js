@@ -82,9 +82,10 @@ document.addEventListener("DOMContentLoaded", () => {
   // A figure gives way to text that would otherwise be too small to read.
   function fit() {
     const { text, figure, kind } = slides[current];
+    const beside = figure?.querySelectorAll(".live-panel").length === 1;
+    figureBox.classList.toggle("lone", beside && figure.querySelector(".live-control") !== null);
     if (text.length === 0) return (stage.dataset.layout = "figure");
     if (figure) {
-      const beside = figure.querySelectorAll(".live-panel").length === 1;
       stage.dataset.layout = beside ? "beside" : "above";
       if (shrink(beside && kind === "prediction" ? 1 / 21 : 1 / 26, LEGIBLE)) return;
     }
