@@ -20,6 +20,7 @@ document.addEventListener("DOMContentLoaded", () => {
     if (current !== link) return;
     preview.replaceChildren(formula);
     MathJax.startup.document.reset().updateDocument(); // styles for symbols new to this page
+    preview.setAttribute("aria-label", `Equation ${link.textContent}: ${link.dataset.tex}`);
     link.setAttribute("aria-describedby", preview.id);
     preview.hidden = false;
     place();

@@ -6,6 +6,7 @@ import pytest
 from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 
+from tests.browser.accessibility import require_none, serious_violations
 from tests.browser.pages import CHAPTER_6, PAGES, PHONE, SITE, typeset
 
 pytestmark = pytest.mark.slow
@@ -67,6 +68,15 @@ def test_focus_shows_it_on_a_page_from_disk_and_escape_hides_it(visit):
     assert min(preview.locator("mjx-mi mjx-c").evaluate_all(widths)) > 0
     link.press("Escape")
     expect(preview).to_be_hidden()
+
+
+def test_a_hovered_link_and_its_preview_pass_the_audit(visit, site):
+    page = visit(f"{site}/chapters/playground.html", color_scheme="light")
+    mention(page, "6.9").hover()
+    expect(page.get_by_role("tooltip")).to_be_visible()
+    violations = serious_violations(page)
+    expect(page.get_by_role("tooltip")).to_be_visible()
+    require_none(violations)
 
 
 def test_on_a_phone_one_tap_shows_it_and_a_second_follows(visit, site):
