@@ -97,7 +97,7 @@ def find_kernel(X: ArrayLike, y: ArrayLike) -> FoundPosterior:
             bar.update()
         best = [each.model for each in candidates if each.kept][-1]
         if len(rows.y) < len(problem.y):
-            bar.set_description("Refining the best on every row", refresh=False)
+            bar.set_description_str("Refining the best on every row", refresh=False)
             bar.update(0)
             best = climbed(best, problem.X, problem.y, LAST_EVALUATIONS)
     return FoundPosterior(**vars(problem.posterior(best)), candidates=tuple(candidates))
