@@ -70,6 +70,7 @@ bench: .venv/dev-installed .venv-bench/installed book
 	$(BIN)/python benchmarks/redraw.py
 	$(BIN)/python benchmarks/site_frames.py
 	$(ONE_THREAD) $(BIN)/python benchmarks/memory.py
+	TQDM_DISABLE=1 $(BIN)/python benchmarks/threads.py
 	TQDM_DISABLE=1 .venv-bench/bin/python benchmarks/regression.py
 	TQDM_DISABLE=1 .venv-bench/bin/python benchmarks/tables.py
 	TQDM_DISABLE=1 .venv-bench/bin/python benchmarks/seasonal.py

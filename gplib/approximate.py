@@ -6,6 +6,7 @@ from typing import Any, Self
 from numpy.typing import ArrayLike
 
 from gplib._targets import Classes
+from gplib._threads import one_thread
 from gplib._validation import (
     MAX_ROWS,
     Columns,
@@ -27,6 +28,7 @@ from gplib.pseudo import Approximation, Method
 from gplib.reweighting import Reweighting
 
 
+@one_thread
 def condition(
     prior: GP, X: ArrayLike, y: ArrayLike, likelihood: Likelihood
 ) -> "ApproximatePosterior":

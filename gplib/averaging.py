@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from scipy.special import ndtr
 
 from gplib._progress import progress_bar
+from gplib._threads import one_thread
 from gplib._validation import (
     Columns,
     Matrix,
@@ -112,6 +113,7 @@ class AveragedPosterior:
         return "\n".join(lines)
 
 
+@one_thread
 def sample_hyperparameters(
     prior: GP,
     X: ArrayLike,
@@ -172,7 +174,7 @@ def sample_hyperparameters(
     }
     if unsettled := [name for name in r_hat if not r_hat[name] <= MAX_R_HAT]:
         message = f"The chains disagree about {unsettled}. Raise n_steps."
-        warnings.warn(message, ConvergenceWarning, stacklevel=2)
+        warnings.warn(message, ConvergenceWarning, stacklevel=3)
     models = tuple(map(surface.model, points[:: max(1, len(points) // N_MODELS)]))
     return AveragedPosterior(
         samples, r_hat, models, problem.X, problem.y, problem.columns

@@ -9,6 +9,7 @@ from scipy.linalg import LinAlgError
 from scipy.special import ndtri
 
 from gplib import linalg
+from gplib._threads import threads_for
 from gplib._validation import (
     Matrix,
     Seed,
@@ -120,15 +121,18 @@ class Gaussian(Prediction):
         `cross` is their covariance with its entries. `cholesky` factorises their own
         covariance, and `alpha` is its inverse times their distance from their mean.
         """
-        whitened = linalg.whiten(cholesky, cross)
-        mean = self.mean + cross.T @ alpha
-        return Gaussian.unchecked(mean, self.covariance - whitened.T @ whitened)
+        with threads_for(max(cross.shape)):
+            whitened = linalg.whiten(cholesky, cross)
+            mean = self.mean + cross.T @ alpha
+            return Gaussian.unchecked(mean, self.covariance - whitened.T @ whitened)
 
     def sample(self, n_samples: int = 1, rng: Seed = None) -> Matrix:
         """Draws as the rows of an (n_samples, d) array, equation (5.4)."""
-        count, S = as_count(n_samples, "n_samples"), linalg.square_root(self.covariance)
-        standard = np.random.default_rng(rng).standard_normal((count, S.shape[1]))
-        return self.mean + standard @ S.T
+        count = as_count(n_samples, "n_samples")
+        with threads_for(len(self.mean)):
+            S = linalg.square_root(self.covariance)
+            standard = np.random.default_rng(rng).standard_normal((count, S.shape[1]))
+            return self.mean + standard @ S.T
 
     def _positions(self, indices: ArrayLike) -> NDArray[np.intp]:
         d, chosen = len(self.mean), np.atleast_1d(indices)

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.linalg import LinAlgError
 
 from gplib import linalg
+from gplib._threads import one_thread
 from gplib._validation import (
     Columns,
     Matrix,
@@ -119,6 +120,7 @@ class GP:
             log_marginal_likelihood=solution.log_density,
         )
 
+    @one_thread
     def solve(self, X: Matrix, y: Vector) -> linalg.Solution:
         """Factorise K_y = K + σ²I, equation (6.7), for checked data."""
         require_affordable(len(X), len(X), "X")

@@ -14,6 +14,7 @@ from scipy.linalg import LinAlgError
 
 from gplib import linalg
 from gplib._progress import progress_bar
+from gplib._threads import one_thread
 from gplib._validation import (
     Columns,
     Matrix,
@@ -222,6 +223,7 @@ class InducingPosterior(Predictor):
         )
 
 
+@one_thread
 def condition(
     prior: GP, X: ArrayLike, y: ArrayLike, inducing: int | ArrayLike
 ) -> InducingPosterior:
@@ -241,6 +243,7 @@ def condition(
     return InducingPosterior.of(*_checked(prior, X, y, inducing), column_names(X))
 
 
+@one_thread
 def bound_and_gradient(
     prior: GP, X: ArrayLike, y: ArrayLike, inducing: int | ArrayLike
 ) -> tuple[float, dict[str, Value]]:
@@ -285,6 +288,7 @@ def bound_and_slopes(
     return q.bound(residuals), slopes
 
 
+@one_thread
 def choose_inputs(kernel: Kernel, X: ArrayLike, count: int) -> Matrix:
     """`count` rows of X by pivoted Cholesky, equation (15.13), or fewer if they do.
 

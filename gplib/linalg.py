@@ -17,6 +17,7 @@ from scipy.linalg.blas import dsymv, dtrsv
 from scipy.linalg.lapack import dpocon, dpotrf, dpotri, dpstrf
 from scipy.spatial.distance import cdist
 
+from gplib._threads import one_thread, threads_for
 from gplib._validation import Matrix, Vector
 
 RELATIVE_JITTERS = (0.0, *np.logspace(-14, -7, 8))
@@ -183,6 +184,7 @@ class RowBlocks:
             yield rows, block
 
 
+@one_thread
 def in_blocks(function: Callable[[Matrix], Any], X: Matrix, width: int) -> Matrix:
     """function(X), for one that needs `width` numbers of memory for each row of X.
 
@@ -222,7 +224,8 @@ def weighted_squares(W: Matrix, X: Matrix, X2: Matrix, scale: Vector) -> Matrix:
 
 def inverse(factor: Matrix, overwrite: bool = False) -> Matrix:
     """The upper triangle of (L Lᵀ)⁻¹."""
-    lower = dpotri(factor, lower=1, overwrite_c=overwrite)[0]
+    with threads_for(len(factor)):
+        lower = dpotri(factor, lower=1, overwrite_c=overwrite)[0]
     return np.asarray(lower.T, dtype=np.float64)
 
 
@@ -235,7 +238,8 @@ def whiten(factor: Matrix, values: Matrix) -> Matrix:
     """L⁻¹ values, by substitution: L is triangular, so no inverse is needed."""
     if values.size == 0:
         return values
-    solved = solve_triangular(factor, values, lower=True, check_finite=False)
+    with threads_for(len(factor)):
+        solved = solve_triangular(factor, values, lower=True, check_finite=False)
     return np.asarray(solved, dtype=np.float64)
 
 
@@ -337,7 +341,8 @@ def _smallest_eigenvalue(factor: Matrix) -> float:
 def _cholesky_in_place(covariance: Matrix) -> Matrix:
     """For a covariance with zeros below the diagonal, which are left as they are."""
     # LAPACK works on column-major arrays, so it gets the transpose.
-    factor, failed = dpotrf(covariance.T, lower=1, overwrite_a=1, clean=0)
+    with threads_for(len(covariance)):
+        factor, failed = dpotrf(covariance.T, lower=1, overwrite_a=1, clean=0)
     if failed:
         raise LinAlgError("the matrix is not positive definite")
     return np.asarray(factor, dtype=np.float64)

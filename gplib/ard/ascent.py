@@ -99,5 +99,5 @@ def ascend(
             model = trial
         size = 2 * size if won > 0.5 * gain[chosen].sum() else size // 2
     message = "fit_ard stopped short of a maximum. Are some columns nearly the same?"
-    warnings.warn(message, ConvergenceWarning, stacklevel=4)
+    warnings.warn(message, ConvergenceWarning, stacklevel=5)
     return model

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from gplib import linalg, qr
 from gplib._progress import progress_bar
+from gplib._threads import one_thread
 from gplib._validation import (
     Columns,
     Matrix,
@@ -84,6 +85,7 @@ class SparsePosterior(Predictor):
         return "\n".join(lines)
 
 
+@one_thread
 def fit_ard(
     X: ArrayLike, y: ArrayLike, *, noise_variance: float | None = None
 ) -> SparsePosterior:

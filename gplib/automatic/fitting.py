@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from gplib._threads import one_thread
 from gplib._validation import MAX_ROWS
 from gplib.approximate import ApproximatePosterior
 from gplib.automatic.large import fit_inducing
@@ -16,6 +17,7 @@ from gplib.kernels import Kernel
 from gplib.likelihoods import Likelihood
 
 
+@one_thread
 def fit(
     X: ArrayLike,
     y: ArrayLike,

@@ -244,4 +244,4 @@ def _report(best: Trial, trials: list[Trial], is_automatic: bool) -> None:
     else:
         remedy = f"{ways_round} Or give inducing up to {MAX_POINTS:,}, which is slow."
     bands = "The bands of predict_y allow for it, but those of predict_f may not."
-    warnings.warn(f"{finding} {bands} {remedy}", TooSmoothWarning, stacklevel=4)
+    warnings.warn(f"{finding} {bands} {remedy}", TooSmoothWarning, stacklevel=5)

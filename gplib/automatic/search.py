@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from gplib import linalg
 from gplib._progress import progress_bar
+from gplib._threads import one_thread
 from gplib._validation import Columns, as_observations, require_rows, show
 from gplib.automatic.candidates import Candidate, climbed, free_in
 from gplib.automatic.changes import Changes
@@ -61,6 +62,7 @@ class FoundPosterior(Posterior):
         return "\n".join([title, *lines])
 
 
+@one_thread
 def find_kernel(X: ArrayLike, y: ArrayLike) -> FoundPosterior:
     """Let the evidence choose a kernel along one input, and find any periods.
 

@@ -6,6 +6,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from gplib import linalg
+from gplib._threads import one_thread
 from gplib._validation import Matrix, Vector
 from gplib.bo.acquisition import (
     Acquisition,
@@ -40,6 +41,7 @@ class Models:
         h = self.history
         return fit_surrogate(h.space, h.X, h.filled, self._first_guess, steps=100)
 
+    @one_thread
     def next_row(
         self, acquisition: Acquisition, search: Search, candidates: Matrix
     ) -> Vector:

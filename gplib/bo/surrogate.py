@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from gplib._threads import one_thread
 from gplib._validation import Matrix, Vector
 from gplib.bo.space import Space
 from gplib.evidence.gradient import ExactEvidence
@@ -15,6 +16,7 @@ AFRESH_EVERY = 5  # evaluations
 FEW_STEPS, MANY_STEPS = 8, 30
 
 
+@one_thread
 def fit_surrogate(
     space: Space, X: Matrix, y: Vector, previous: Posterior | None, steps: int = 0
 ) -> Posterior:

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gplib import linalg
+from gplib._threads import one_thread
 from gplib._validation import (
     Matrix,
     Vector,
@@ -17,6 +18,7 @@ from gplib.gp import GP
 from gplib.kernels.roles import Value
 
 
+@one_thread
 def log_evidence_and_gradient(
     prior: GP, X: ArrayLike, y: ArrayLike
 ) -> tuple[float, dict[str, Value]]:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 
 from numpy.typing import ArrayLike
 
+from gplib._threads import one_thread
 from gplib._validation import as_count
 from gplib.evidence.gradient import ExactEvidence
 from gplib.evidence.optimiser import ConvergenceWarning
@@ -14,6 +15,7 @@ from gplib.evidence.surface import LogNormal, Surface
 from gplib.gp import GP, Posterior
 
 
+@one_thread
 def maximize_evidence(
     prior: GP,
     X: ArrayLike,
@@ -64,5 +66,5 @@ def maximize_evidence(
         best = max(best, surface.summit(finer, budget), key=lambda end: end.value)
     if best.trouble:
         message = f"The search stopped short of a maximum, because {best.trouble}."
-        warnings.warn(message, ConvergenceWarning, stacklevel=2)
+        warnings.warn(message, ConvergenceWarning, stacklevel=3)
     return problem.posterior(surface.model(best.point))
