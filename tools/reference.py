@@ -34,7 +34,7 @@ def _entries(directives: str) -> Iterator[str]:
             module = f"{name}."
             continue
         thing = pkgutil.resolve_name(module + name)
-        file = Path(inspect.getfile(thing)).relative_to(ROOT).as_posix()
+        file = Path(inspect.getfile(inspect.unwrap(thing))).relative_to(ROOT).as_posix()
         call = "" if made_elsewhere else _parameters(thing)
         source = f"[source](../../{file})"
         yield f"- `{module}{name}{call}`. {_summary(thing)} ({source})\n"
