@@ -9,8 +9,8 @@ import sys
 import time
 
 import numpy as np
-from threadpoolctl import threadpool_limits
-from timing import Job
+from threadpoolctl import ThreadpoolController
+from timing import Job, interleaved
 
 from gplib import GP, find_kernel, fit
 from gplib.bo import Optimizer, Real
@@ -36,18 +36,13 @@ JOBS: dict[str, Job] = {
 }
 
 
-def seconds(job: Job, threads: int | None) -> float:
-    with threadpool_limits(threads):
-        start = time.perf_counter()
-        job()
-        return time.perf_counter() - start
-
-
 def compare(machine: str) -> None:
+    on_one_thread = ThreadpoolController().wrap(limits=1)
     for name, job in JOBS.items():
-        turns = [[seconds(job, None), seconds(job, 1)] for _ in range(3)]
-        default, single = np.median(turns, axis=0)
-        print(f"{machine}: {name}: {default / single:.2f}", flush=True)
+        jobs = {"default": job, "single": on_one_thread(job)}
+        seconds = interleaved(jobs, 3, time.perf_counter)
+        ratio = seconds["default"] / seconds["single"]
+        print(f"{machine}: {name}: {ratio:.2f}", flush=True)
 
 
 if __name__ == "__main__":

@@ -9,14 +9,16 @@ import numpy as np
 Job = Callable[[], Any]
 
 
-def interleaved(jobs: dict[str, Job], rounds: int) -> dict[str, float]:
-    """Each job's median CPU time, taking turns so that all meet the same conditions."""
+def interleaved(
+    jobs: dict[str, Job], rounds: int, clock: Callable[[], float] = time.process_time
+) -> dict[str, float]:
+    """Each job's median time, taking turns so that all meet the same conditions."""
     times: dict[str, list[float]] = {name: [] for name in jobs}
     for _ in range(rounds):
         for name, job in jobs.items():
-            start = time.process_time()
+            start = clock()
             job()
-            times[name].append(time.process_time() - start)
+            times[name].append(clock() - start)
     return {name: float(np.median(seconds)) for name, seconds in times.items()}
 
 
