@@ -64,7 +64,14 @@ def standings(course: CourseDirectory, book: Gradebook) -> list[Row]:
 
 def write_grades(rows: list[Row], path: Path) -> None:
     with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
-        csv.writer(file).writerows([COLUMNS, *(row.values() for row in rows)])
+        lines = (map(_as_text, row.values()) for row in rows)
+        csv.writer(file).writerows([COLUMNS, *lines])
+
+
+def _as_text(value: object) -> object:
+    """A spreadsheet would run a name such as =1+1, unless an apostrophe comes first."""
+    is_formula = isinstance(value, str) and value.lstrip().startswith(tuple("=+-@"))
+    return f"'{value}" if is_formula else value
 
 
 def needing_a_look(rows: list[Row], strays: dict[str, list[str]]) -> str:
