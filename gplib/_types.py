@@ -1,11 +1,15 @@
 """Names for the types that pass between modules."""
 
 from collections.abc import Callable, Hashable
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike as ArrayLike
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike as ArrayLike
+else:  # numpy's would fill five lines of a signature, in a notebook's help
+    ArrayLike = type("ArrayLike", (), {"__module__": "builtins"})
 
 Vector: TypeAlias = NDArray[np.float64]
 Matrix: TypeAlias = NDArray[np.float64]

@@ -1,17 +1,21 @@
 """The posterior of a GP under any likelihood, from any solver (chapter 14)."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from gplib import _printing
-from gplib._inputs import checks, data
+from gplib._inputs import aside, checks, data
 from gplib._numerics import threads
+from gplib._numerics.nearest import COUNT, Graph
+from gplib._posteriors import Way, way_of
 from gplib._types import ArrayLike, Classes, Matrix, Vector
 from gplib.gp import GP, BasePosterior
 from gplib.inducing import Inducing, inputs_for
 from gplib.inference import Approximation, Likelihood
-from gplib.neighbours import Graph, NeighbourPosterior, Neighbours
+from gplib.kernels import Kernel
+from gplib.neighbours import Neighbours
 from gplib.prediction import Prediction
 from gplib.solvers import Dense, Solver
 
@@ -45,14 +49,16 @@ def condition(
     likelihood.check_noise(prior.noise_variance)
     Z = None if inducing is None else inputs_for(prior, seen, inducing)
     inputs, targets = seen.distinct
-    found = likelihood.approximate(_solver(prior, inputs, Z, neighbours), targets, None)
+    solver = solver_for(COUNT if neighbours else Z, prior.kernel, inputs)(prior, inputs)
+    found = likelihood.given(seen.once(seen.known)).approximate(solver, targets, None)
     return ApproximatePosterior.of(found, seen)
 
 
-def _solver(prior: GP, X: Matrix, Z: Matrix | None, neighbours: bool) -> Solver:
-    if neighbours:
-        return Neighbours(prior, X, Graph(prior.kernel, X))
-    return Dense(prior, X) if Z is None else Inducing(prior, X, Z)
+def solver_for(way: Way, kernel: Kernel, X: Matrix) -> Callable[[GP, Matrix], Solver]:
+    """One with these inducing inputs, or so many neighbours, or else the exact one."""
+    if isinstance(way, int):
+        return partial(Neighbours, graph=Graph(kernel, X, way))
+    return Dense if way is None else partial(Inducing, Z=way)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -79,6 +85,7 @@ class ApproximatePosterior(BasePosterior):
     likelihood: Likelihood
     gaussian: Any  # the posterior that goes with the solver
     _log_evidence: float
+    _is_propagated: bool = False
 
     @classmethod
     def of(cls, found: Approximation, seen: data.Data) -> "ApproximatePosterior":
@@ -87,7 +94,7 @@ class ApproximatePosterior(BasePosterior):
         pseudo_prior = replace(prior, noise_variance=seen.spread(solver.noise))
         pseudo_data = replace(seen, y=seen.spread(solver.y))
         gaussian = solver.posterior(pseudo_prior, pseudo_data, solution)
-        return cls(prior, seen, solution, found.likelihood, gaussian, evidence)
+        return cls(prior, seen, solution, found.likelihood.given(1), gaussian, evidence)
 
     @property
     def classes(self) -> Classes:
@@ -107,12 +114,15 @@ class ApproximatePosterior(BasePosterior):
         """
         if not self.data.copies:
             return self._log_evidence
-        by_neighbours = isinstance(self.gaussian, NeighbourPosterior)
-        solver = _solver(self.prior, self.X, self.inducing_inputs, by_neighbours)
-        return self.likelihood.approximate(solver, self.y, None).log_evidence
+        solver = solver_for(way_of(self), self.prior.kernel, self.X)(self.prior, self.X)
+        likelihood = self.likelihood.given(self.data.known)
+        return likelihood.approximate(solver, self.y, None).log_evidence
 
-    def _observed(self, f: Prediction, noise: Vector) -> Prediction:
-        self.likelihood.check_noise(noise)
-        return self.likelihood.predict(f, noise)
+    def _observed(
+        self, X_new: ArrayLike, f: Prediction, noise: Vector, is_given: bool
+    ) -> Prediction:
+        likelihood = aside.for_new_rows(self.likelihood, X_new, self.data.encoder)
+        likelihood.check_noise(noise := self._noise(X_new, noise, is_given))
+        return likelihood.predict(f, noise)  # type: ignore[no-any-return]
 
     __repr__ = _printing.approximate

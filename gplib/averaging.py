@@ -1,24 +1,21 @@
 """Averaging over hyperparameters by MCMC, in place of choosing one set (chapter 8)."""
 
-import warnings
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from gplib import _printing
-from gplib._inputs import checks
-from gplib._inputs.data import Data, HasData, observed
+from gplib._inputs.data import Data, observed
 from gplib._numerics import quadrature, threads
-from gplib._numerics.search import chains, starts
+from gplib._numerics.search import chains
 from gplib._numerics.search.problem import Problem
+from gplib._posteriors import Fitted
 from gplib._types import ArrayLike, Matrix, Seed, Vector
-from gplib.evidence import ConvergenceWarning, LogNormal, hyperpriors
+from gplib.evidence import LogNormal
 from gplib.gp import GP, Posterior
-from gplib.mcmc import split_r_hat
 from gplib.prediction import Prediction
 
-MAX_R_HAT = 1.1
 N_MODELS = 200  # successive draws are so alike that more would add little
 
 
@@ -37,13 +34,16 @@ class Mixture(Prediction):
         total = variances.mean(axis=0) + means.var(axis=0)
         return cls(means.mean(axis=0), total, means, variances)
 
+    def _cdf(self, y: Vector) -> Vector:
+        return quadrature.mixture_cdf(y, self.means, np.sqrt(self.variances))
+
     def _quantile(self, level: float) -> Vector:
         """That of the mixture itself, so its intervals need not be symmetric."""
         return quadrature.mixture_quantile(level, self.means, np.sqrt(self.variances))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class AveragedPosterior(HasData):
+class AveragedPosterior(Fitted):
     """Draws of the hyperparameters, and predictions that average over them.
 
     Attributes
@@ -62,6 +62,10 @@ class AveragedPosterior(HasData):
     models: tuple[GP, ...]
     data: Data
 
+    def mean_at(self, X_new: ArrayLike) -> Vector:
+        """The mean of f alone."""
+        return np.asarray(np.mean([p.mean_at(X_new) for p in self._posteriors()], 0))
+
     def predict_f(self, X_new: ArrayLike) -> Mixture:
         """The function at each new input, averaged over the draws: equation (8.11)."""
         return Mixture.of([each.predict_f(X_new) for each in self._posteriors()])
@@ -72,6 +76,14 @@ class AveragedPosterior(HasData):
         """The same for a new observation."""
         posteriors = self._posteriors()
         return Mixture.of([p.predict_y(X_new, noise_variance) for p in posteriors])
+
+    def slope(self, X_new: ArrayLike, along: Hashable = None) -> Mixture:
+        """The same for the slope of f."""
+        return Mixture.of([each.slope(X_new, along) for each in self._posteriors()])
+
+    def average(self, X_new: ArrayLike, weights: ArrayLike | None = None) -> Mixture:
+        """The same for the average of f over the new inputs."""
+        return Mixture.of([each.average(X_new, weights) for each in self._posteriors()])
 
     def _posteriors(self) -> Iterator[Posterior]:
         X, y = self.data.distinct
@@ -96,26 +108,15 @@ def sample_hyperparameters(
 
     The evidence levels off at extreme values, so every positive hyperparameter needs a
     hyperprior. One that is not given is a `LogNormal` around a size typical of the
-    data, with `log_sd` 2. The mean and a `Signed` field have a flat one, and a
+    data, with `log_sd` 2. A constant mean and a signed field have a flat one, and a
     `Place` a Gaussian one, twice as wide as its input. Chains start far apart, tune
     their steps in a warm-up that is discarded, and then take `n_steps` each. It warns
     with `ConvergenceWarning` if they disagree. If the noise is learned, a row that
     copies another counts once.
     """
-    checks.as_count(n_steps, "n_steps", minimum=4)
-    checks.as_count(n_chains, "n_chains", minimum=1)
     problem, data = Problem.of(*observed(prior, X, y), fixed)
-    if not problem.free:
-        raise ValueError("fixed lists every hyperparameter. Use condition instead.")
-    first = (starts.starts(problem, n_chains) * n_chains)[:n_chains]
-    weak = hyperpriors.beliefs("sampling", problem, chains.sizes(problem, first[0]))
-    beliefs = hyperpriors.Independent(problem, {**weak, **(hyperprior or {})})
-    points = chains.draw(problem, beliefs, first, n_steps, rng)
+    beliefs, points = chains.sample(problem, hyperprior or {}, n_steps, n_chains, rng)
     samples = beliefs.values(points)
-    # R̂ is judged on the scale on which the chains move.
-    r_hat = {k: float(v.max()) for k, v in beliefs.split(split_r_hat(points)).items()}
-    if unsettled := [name for name in r_hat if not r_hat[name] <= MAX_R_HAT]:
-        message = f"The chains disagree about {unsettled}. Raise n_steps."
-        warnings.warn(message, ConvergenceWarning, stacklevel=3)
+    r_hat = chains.judged(beliefs, points)
     evenly = np.vstack([*points])[:: max(1, n_chains * n_steps // N_MODELS)]
     return AveragedPosterior(samples, r_hat, tuple(map(beliefs.model, evenly)), data)

@@ -1,25 +1,27 @@
 """Gaussian process regression: a prior over functions and its posterior (chapter 6)."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any, Protocol
 
 import numpy as np
 
 from gplib import _printing
 from gplib._inputs import checks
-from gplib._inputs.data import Data, HasData, observed
-from gplib._inputs.encoder import Encoder, encoded
-from gplib._numerics import linalg, safety, threads
+from gplib._inputs.data import Data, Encoded, observed
+from gplib._inputs.encoder import Encoder
+from gplib._numerics import linalg, safety, sums, threads
+from gplib._posteriors import Fitted, Regression, on_every_row
+from gplib._priors import HasHyperparameters
 from gplib._types import ArrayLike, Matrix, Seed, Value, Vector
 from gplib.gaussian import Gaussian
 from gplib.kernels import Kernel
 from gplib.prediction import Prediction, Predictor
+from gplib.slopes import Slope
 
 
-@dataclass(frozen=True, eq=False)
-class GP:
+@dataclass(frozen=True, eq=False, repr=False)
+class GP(HasHyperparameters):
     """The prior f ~ GP(mean, kernel), observed as y = f(x) + Gaussian noise.
 
     Parameters
@@ -29,13 +31,17 @@ class GP:
     noise_variance
         The variance of the noise: a number, or one known value per observation.
     mean
-        A number, or a function from inputs of shape (n, d) to n values.
+        A number, or a function from inputs of shape (n, d) to n values. If that
+        function is a `Mean`, its fields can be learned.
     encoder
         Set on a prior that was learned from a table, so that it reads tables in the
         same way: dates, labels and copied rows.
     noise_shape
         Set on a prior whose noise was found to vary. It gives each row's noise variance
         as a multiple of `noise_variance`, which is then the typical one.
+    jitter_variance
+        Set on a prior that was learned with error bars: the part of `noise_variance`
+        that `fit` had to add to them.
 
     Examples
     --------
@@ -51,27 +57,7 @@ class GP:
     mean: float | Callable[[Matrix], ArrayLike] = 0.0
     encoder: Encoder | None = None
     noise_shape: Callable[[Matrix, Vector | None], Vector] | None = None
-
-    def __post_init__(self) -> None:
-        checks.as_kind(self.kernel, "kernel")
-        given, mean = self.noise_variance, self.mean
-        noise = checks.as_positive(given, "noise_variance", allow_zero=True)
-        mean = mean if callable(mean) else checks.as_number(mean, "mean")
-        vars(self).update(noise_variance=noise, mean=mean)
-
-    def mean_at(self, X: ArrayLike) -> Vector:
-        """The prior mean at each row of `X`."""
-        return self.checked_mean(encoded(X, self.encoder, "X")[1])
-
-    def checked_mean(self, X: Matrix) -> Vector:
-        if not callable(self.mean):
-            return np.full(len(X), self.mean)
-        values = checks.as_array(self.mean(X), "mean(X)")
-        return checks.one_or_each(values, "mean(X)", len(X))
-
-    def noise_at(self, X: ArrayLike) -> Vector:
-        """The noise variance at each row of `X`."""
-        return self.checked_noise(encoded(X, self.encoder, "X")[1])
+    jitter_variance: float = 0.0
 
     def checked_noise(self, X: Matrix, y: Vector | None = None) -> Vector:
         """The diagonal of equation (13.10). Given y, it allows for known outliers."""
@@ -82,12 +68,10 @@ class GP:
 
     def joint(self, X_new: ArrayLike) -> Gaussian:
         """The prior distribution of f at the rows of `X_new`, equation (6.2)."""
-        encoder, X = encoded(X_new, self.encoder, "X_new")
+        prior, X = self.on_checked(X_new, "X_new")
         checks.require_affordable(len(X), len(X), "X_new")
-        kernel = self.kernel.for_columns(encoder.columns)
-        kernel.check_inputs(X, "X_new")
-        K = safety.valid_kernel_matrix(kernel(X), X)
-        return Gaussian.unchecked(self.checked_mean(X), K)
+        K = safety.valid_kernel_matrix(prior.kernel(X), X)
+        return Gaussian.unchecked(prior.checked_mean(X), K)
 
     def sample(self, X_new: ArrayLike, n_samples: int = 1, rng: Seed = None) -> Matrix:
         """Draws of f from the prior, without noise, in shape (n_samples, m)."""
@@ -107,24 +91,6 @@ class GP:
         with safety.explained_by(partial(safety.why_no_fit, self.kernel, X, y, noise)):
             return regress(K_y, X, y, self.checked_mean(X), noise.min(initial=np.inf))
 
-    @property
-    def hyperparameters(self) -> dict[str, Value]:
-        """The kernel's, and the noise variance and mean where each is one number."""
-        own = {"noise_variance": self.noise_variance, "mean": self.mean}
-        numbers = {name: v for name, v in own.items() if isinstance(v, float)}
-        return {**self.kernel.hyperparameters, **numbers}
-
-    def with_hyperparameters(self, changes: Mapping[str, Any]) -> "GP":
-        """A copy of this prior with the named hyperparameters changed."""
-        checks.require_known(changes, self.hyperparameters)
-        rest = dict(changes)
-        noise = rest.pop("noise_variance", self.noise_variance)
-        mean = rest.pop("mean", self.mean)
-        kernel = self.kernel.with_hyperparameters(rest)
-        return GP(kernel, noise, mean, self.encoder, self.noise_shape)
-
-    __repr__ = _printing.prior
-
 
 def regress(
     K_y: Matrix, X: Matrix, y: Vector, mean: Vector, least_noise: float
@@ -137,14 +103,6 @@ def regress(
     complexity = -np.log(np.diag(L)).sum()  # −½ log |K_y|
     log_evidence = data_fit + complexity - len(y) / 2 * np.log(2 * np.pi)
     return Solution(X, L, alpha, jitter, complexity, float(log_evidence))
-
-
-class Regression(Protocol):
-    """What any solver's answer can do. The methods are those of `Solution`."""
-
-    def shift(self, kernel: Kernel, X_new: Matrix) -> Vector: ...
-    def predict(self, kernel: Kernel, X_new: Matrix, mean: Value = 0) -> Prediction: ...
-    def joint(self, kernel: Kernel, X_new: Matrix, before: Gaussian) -> Gaussian: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -193,9 +151,15 @@ class Solution:
         safety.valid_variance(np.diag(covariance), before.variance)
         return Gaussian.unchecked(before.mean + K_star.T @ self.alpha, covariance)
 
+    def variance_of_sums(self, kernel: Kernel, X_new: Matrix, W: Matrix) -> Vector:
+        """wᵀK**w − (K*w)ᵀ K_y⁻¹ (K*w) for each column w of W: equation (13.14)."""
+        K_star_W = linalg.times(kernel.checked_covariance, self.X, X_new, W)
+        before = linalg.quadratic(kernel.checked_covariance, X_new, W)
+        return before - self.explained(K_star_W, linalg.squares)
+
 
 @dataclass(frozen=True, eq=False, repr=False)
-class BasePosterior(Predictor, HasData):
+class BasePosterior(Fitted, Predictor):
     """Prediction, which is the same for every likelihood and every solver."""
 
     prior: GP
@@ -231,10 +195,42 @@ class BasePosterior(Predictor, HasData):
         """Draws of f from the posterior, without noise, in shape (n_samples, m)."""
         return self.joint(X_new).sample(n_samples, rng)
 
-    def _own_noise(self, X_new: ArrayLike, typical: Vector) -> Vector:
-        if self.prior.noise_shape is None:
-            return typical
-        return self.prior.checked_noise(self.data.new_inputs(X_new, self.prior.kernel))
+    def slope(self, X_new: ArrayLike, along: Hashable = None) -> Prediction:
+        """The slope of f at each new input, equation (13.15).
+
+        `along` is a column's name or position, and may be left out if there is only
+        one. A slope along dates is per day. It raises a `ValueError` if f is too rough
+        to have a slope, as under `Matern(nu=0.5)`.
+
+        Examples
+        --------
+        >>> from gplib.kernels import RBF
+        >>> x = np.linspace(0, 6, 15)
+        >>> GP(RBF()).condition(x, np.sin(x)).slope([np.pi]).mean.round(2)
+        array([-1.])
+        """
+        X, j = self.data.new_inputs(X_new, self.prior.kernel), self.data.column(along)
+        slope = Slope.along(j, self.prior.kernel, np.vstack([self.X, X]))
+        return self.solution.predict(slope, X, slope.of(self.prior.checked_mean, X))
+
+    @threads.one_thread
+    def average(self, X_new: ArrayLike, weights: ArrayLike | None = None) -> Prediction:
+        """The average of f over the new inputs, as one number: equation (13.14).
+
+        The `weights` are divided by their sum. For any number of points the mean is
+        exact. Above 10,000, the variance comes from a stratified sample of them.
+
+        Examples
+        --------
+        >>> from gplib.kernels import RBF
+        >>> posterior = GP(RBF()).condition([0, 1, 2], [0.1, 0.5, 0.9])
+        >>> level = posterior.average(np.linspace(0, 2, 101))
+        >>> print(f"{level.mean:.2f} ± {level.std:.2f}")
+        0.51 ± 0.02
+        """
+        X, w = self.data.weighted(X_new, weights, kernel := self.prior.kernel)
+        variance = sums.variance(self.solution, kernel, X, w)
+        return Prediction(w @ self.mean_at(Encoded(X)), variance)  # type: ignore[arg-type]
 
 
 class Posterior(BasePosterior):
@@ -286,10 +282,6 @@ class Posterior(BasePosterior):
 
     @cached_property
     def _on_every_row(self) -> Solution:
-        """k copies, each with k times the noise, say just what the one row does."""
-        if not self.data.copies:
-            return self.solution
-        noise = self.prior.checked_noise(self.X, self.y) * self.data.times_entered
-        return replace(self.prior, noise_variance=noise).solve(self.X, self.y)
+        return on_every_row(self)
 
     __repr__ = _printing.exact

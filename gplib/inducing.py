@@ -16,7 +16,7 @@ from gplib._progress import progress_bar
 from gplib._types import ArrayLike, Matrix, Slopes, Value, Vector
 from gplib.gp import GP, BasePosterior, Solution
 from gplib.kernels import Kernel
-from gplib.solvers import Solver, named
+from gplib.solvers import Solver
 
 ROUNDING = 1e-13  # a variance below this share of the prior's has no digits left
 BATCH = 2000  # rows that compete to be inducing inputs
@@ -127,8 +127,7 @@ class Inducing(Solver):
 
     def regress(self, y: Vector, noise: Vector | None = None) -> InducingSolution:
         """q(w) = N(w̄, A⁻¹), equation (15.10), and the bound, equation (15.12)."""
-        self.y = y
-        self.noise = self.prior.checked_noise(self.X, y) if noise is None else noise
+        self.take(y, noise)
         self.Psi.keep |= noise is not None  # pseudo-observations come again
         psi, (n, m) = self.psi, self.Psi.shape
         s = safety.positive_noise(self.noise)
@@ -175,7 +174,7 @@ class Inducing(Solver):
 
     def slopes(self, v: Vector) -> Slopes:
         u = self.times_inverse(v) if v.any() else v
-        return named(self.prior, *derivatives.of_the_bound(self, u))
+        return self.prior.named_slopes(self.X, *derivatives.of_the_bound(self, u))
 
 
 @threads.one_thread
@@ -208,7 +207,8 @@ def bound_and_gradient(
     """The bound, and its derivatives as in `log_evidence_and_gradient`, at fixed Z."""
     prior, seen = data.observed(prior, X, y)
     solver = Inducing(prior, seen.X, inputs_for(prior, seen, inducing), keep=True)
-    return solver.regress(seen.y).log_evidence, solver.slopes(0 * seen.y)
+    bound = solver.regress(seen.y).log_evidence
+    return bound, prior.own_slopes(solver.slopes(0 * seen.y))
 
 
 def inputs_for(prior: GP, seen: data.Data, inducing: int | ArrayLike) -> Matrix:
@@ -233,11 +233,16 @@ def choose_inputs(kernel: Kernel, X: ArrayLike, count: int) -> Matrix:
     kernel, inputs, count = data.to_choose_from(kernel, X, count)
     Z = more_inputs(kernel, inputs, inputs[:0], kernel.diagonal(inputs))
     while len(Z) < count:
-        blocks = linalg.RowBlocks(psi := Features(kernel, Z), inputs, len(Z), False)
-        left = np.hstack([psi.remainder(inputs[i], Psi) for i, Psi in blocks])
+        left = unexplained_at(kernel, Z, inputs)
         if len(Z) == len(Z := more_inputs(kernel, inputs, Z, left)):
             break
     return Z[:count]
+
+
+def unexplained_at(kernel: Kernel, Z: Matrix, X: Matrix) -> Vector:
+    """The variance of f at each row of X, given f at Z."""
+    blocks = linalg.RowBlocks(psi := Features(kernel, Z), X, len(Z), False)
+    return np.hstack([psi.remainder(X[i], Psi) for i, Psi in blocks])
 
 
 def more_inputs(

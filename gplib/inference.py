@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gplib._inputs import checks
-from gplib._types import ArrayLike, Classes, Slopes, State, Value, Vector
+from gplib._inputs.kinds import Measurements
+from gplib._types import Slopes, State, Value, Vector
 from gplib.prediction import Prediction
 from gplib.solvers import Solver
 
@@ -36,7 +36,7 @@ class Approximation:
         )
 
 
-class Likelihood(ABC):
+class Likelihood(Measurements, ABC):
     """The distribution of an observation y, given the value of f at its input.
 
     It has no scale of its own: where one is needed, it is the GP's `noise_variance`.
@@ -59,25 +59,6 @@ class Likelihood(ABC):
     @abstractmethod
     def predict(self, f: Prediction, noise_variance: Vector) -> Prediction:
         """The distribution of y when f is uncertain, equation (14.10)."""
-
-    def suited_to(self, y: Vector) -> "Likelihood":
-        """This likelihood, with whatever `fit` should take from the observed y."""
-        return self
-
-    def checked(self, y: ArrayLike) -> tuple[Vector, Classes]:
-        """y as numbers, and the labels that they stand for, if any."""
-        return checks.as_vector(y, "y"), None
-
-    def check_noise(self, noise_variance: Value) -> None:  # noqa: B027
-        """Raise a `ValueError` for a noise variance that has no meaning here."""
-
-    def rough_f(self, y: Vector) -> Vector:
-        """A first guess at f from each y, for a search to start from."""
-        return y
-
-    def link(self, mean: Vector) -> Vector:
-        """The f at which y has this mean."""
-        return mean
 
     def least_variance(self, y: Vector) -> float:
         """A variance of f that is too small for one observation to show."""

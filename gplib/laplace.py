@@ -85,5 +85,5 @@ class LogConcave(Likelihood):
         return solver.slopes(by_f / W) | {"noise_variance": by_noise}
 
     def least_variance(self, y: Vector) -> float:
-        f = np.append(self.rough_f(y), 0 * y)
-        return 1 / float(self.derivatives(np.tile(y, 2), f, 0.0)[1].max())
+        guesses = self.rough_f(y), 0 * y - np.log(self.known)
+        return 1 / max(float(self.derivatives(y, f, 0.0)[1].max()) for f in guesses)

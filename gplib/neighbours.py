@@ -7,41 +7,27 @@ rows. Here a block is given only its neighbours among them, and so is a new poin
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
+from typing import Any
 
 import numpy as np
 
 from gplib import _printing
 from gplib._inputs import checks, data
 from gplib._numerics import linalg, safety, threads
-from gplib._numerics.nearest import Nearest
-from gplib._progress import progress_bar
+from gplib._numerics.nearest import COUNT, Graph, Nearest
+from gplib._numerics.together import Together
 from gplib._types import ArrayLike, Indices, Matrix, Slopes, Value, Vector
 from gplib.gaussian import Gaussian
 from gplib.gp import GP, BasePosterior, Solution, regress
 from gplib.kernels import Kernel
 from gplib.prediction import Prediction
-from gplib.solvers import Solver, named
+from gplib.solvers import Solver
 
-COUNT = 64  # nearest rows; on real data, more gain 1% at most
-BLOCK = 64  # rows that share their neighbours, and so one factorisation
 KEPT = 512  # blocks whose matrices are remembered between passes
 
 
-class Graph:
-    """The blocks of the rows of X, and who is whose neighbour under this kernel."""
-
-    def __init__(self, kernel: Kernel, X: Matrix, count: int = COUNT) -> None:
-        self.nearest = Nearest(kernel, X, count)
-
-    @cached_property
-    def blocks(self) -> list[tuple[Indices, int]]:
-        """A block's earlier neighbours and then its own rows, and where those start."""
-        pairs = self.nearest.blocks(BLOCK)
-        return [(np.append(near, own), len(near)) for near, own in pairs]
-
-
 @dataclass(frozen=True, eq=False)
-class NeighbourSolution:
+class NeighbourSolution(Together):
     """The observations themselves, of which each prediction takes its own few."""
 
     kernel: Kernel
@@ -59,22 +45,14 @@ class NeighbourSolution:
 
     @threads.one_thread
     def predict(
-        self, kernel: Kernel, X_new: Matrix, mean: Value = 0.0, leave_out: bool = False
+        self, kernel: Kernel, X_new: Matrix, mean: Value = 0.0, leave_out: Any = None
     ) -> Prediction:
         """Equation (15.20), which is (6.9) with each point's own neighbours."""
         shift, explained = np.zeros((2, len(X_new)))
-        with progress_bar("Predicting from neighbours", "points", len(X_new)) as bar:
-            for group in self._groups(X_new):
-                sets = self.nearest(X_new[group])
-                if leave_out:
-                    sets = [s[s != i] for i, s in zip(group, sets, strict=True)]
-                matrices = self.nearest.covariances(self.kernel, sets)
-                for i, rows, K in zip(group, sets, matrices, strict=True):
-                    near = self.local(rows, K)
-                    k_star = near.cross(kernel, X_new[[i]])[:, 0]
-                    shift[i] = k_star @ near.alpha
-                    explained[i] = np.sum(linalg.whiten(near.cholesky, k_star) ** 2)
-                bar.update(len(group))
+        for i, _, near in self.regressions(X_new, leave_out):
+            k_star = near.cross(kernel, X_new[[i]])[:, 0]
+            shift[i] = k_star @ near.alpha
+            explained[i] = np.sum(linalg.whiten(near.cholesky, k_star) ** 2)
         before = kernel.diagonal(X_new)
         variance = safety.valid_variance(before - explained, before)
         return Prediction(mean + shift, variance)
@@ -82,33 +60,10 @@ class NeighbourSolution:
     def shift(self, kernel: Kernel, X_new: Matrix) -> Vector:
         return self.predict(kernel, X_new).mean
 
-    @threads.one_thread
     def joint(self, kernel: Kernel, X_new: Matrix, before: Gaussian) -> Gaussian:
-        """The chain rule again: each group of new points, given nearby earlier ones.
-
-        That gives the correlations. The means and variances are those of `predict`.
-        """
-        f, root = self.predict(kernel, X_new, before.mean), 0 * before.covariance
-        among = Nearest(kernel, X_new, self.nearest.count) if len(X_new) else None
-        for earlier, own in among.blocks(BLOCK) if among else ():
-            both = np.append(earlier, own)
-            rows = self.nearest.shared(X_new[both], 8 * self.nearest.count)
-            near = self.local(rows, next(self.nearest.covariances(self.kernel, [rows])))
-            C = before.covariance[np.ix_(both, both)]
-            C -= near.explained(near.cross(kernel, X_new[both]), linalg.gram)
-            # f at the group is a regression on f at the earlier points, plus its own.
-            slopes, left = linalg.regression(
-                C, len(earlier), before.variance[both].max()
-            )
-            root[own] = slopes @ root[earlier]
-            root[np.ix_(own, own)] = linalg.square_root(left)
-        lengths = np.linalg.norm(root, axis=1)
-        root *= (f.std / np.where(lengths > 0, lengths, 1))[:, None]
-        return Gaussian.unchecked(f.mean, linalg.gram(root.T))
-
-    def _groups(self, X_new: Matrix) -> list[Indices]:
-        Z = self.nearest.scaled(X_new)
-        return self.nearest.cut(Z, np.arange(len(Z)), BLOCK) if len(Z) else []
+        f = self.predict(kernel, X_new, before.mean)
+        covariance = self.covariance(kernel, X_new, before.covariance, f.std)
+        return Gaussian.unchecked(f.mean, covariance)
 
 
 class NeighbourPosterior(BasePosterior):
@@ -140,7 +95,7 @@ class NeighbourPosterior(BasePosterior):
     def leave_one_out(self) -> Prediction:
         """A prediction of each observed y from its neighbours, but not its copies."""
         q, spread = self.solution, self.data.spread
-        f = q.predict(self.prior.kernel, q.nearest.X, q.mean, leave_out=True)
+        f = q.predict(self.prior.kernel, q.nearest.X, q.mean, np.arange(len(q.y)))
         return Prediction(spread(f.mean), spread(f.variance + q.noise))
 
     __repr__ = _printing.neighbours
@@ -165,8 +120,8 @@ class Neighbours(Solver):
         """A prediction needs no pass over the blocks, so that waits until it must."""
         for name in ("by_row", "precision"):
             vars(self).pop(name, None)
-        self.y, graph, K = y, self.graph, self.K
-        self.noise = self.prior.checked_noise(self.X, y) if noise is None else noise
+        self.take(y, noise)
+        graph, K = self.graph, self.K
         known = self.prior.kernel, graph.nearest, y, self.mean, self.noise
         self.solution = solution = NeighbourSolution(*known)
         self.local = lru_cache(KEPT)(lambda b: solution.local(graph.blocks[b][0], K(b)))
@@ -219,18 +174,18 @@ class Neighbours(Solver):
 
     def slopes(self, v: Vector) -> Slopes:
         """Equation (8.7) for a block with its neighbours, less that for those alone."""
-        kernel, parts = self.prior.kernel, []
+        kernel, parts, by_mean = self.prior.kernel, [], np.zeros(len(v))
         for rows, start, local in self.pieces():
             # The block adds UUᵀ to its neighbours' K_y⁻¹, and so adds a to their α.
             U = linalg.last_of_inverse(local.cholesky, start)
             a = U @ ((self.y[rows] - self.mean[rows]) @ U)
             u = U @ (v[rows[start:]] @ U[start:])
             G = np.outer(a + u, local.alpha) - (np.outer(a, a) + U @ U.T) / 2
-            by_noise, by_mean = self.noise[rows] @ G.diagonal(), np.sum(a + u)
+            by_mean[rows] += a + u
             by_kernel = kernel.full_gradient(local.X, local.X, G)
-            parts.append([*by_kernel, by_noise, by_mean])
-        *by_kernel, by_noise, by_mean = linalg.total(parts)
-        return named(self.prior, by_kernel, by_noise, by_mean)
+            parts.append([*by_kernel, self.learned_noise[rows] @ G.diagonal()])
+        *by_kernel, by_noise = linalg.total(parts)
+        return self.prior.named_slopes(self.X, by_kernel, by_noise, by_mean)
 
 
 @threads.one_thread

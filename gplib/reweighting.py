@@ -24,7 +24,7 @@ NEGLIGIBLE = 1e-7  # nats a row
 LEAST_NU, MOST_NU = 2.1, 50.0  # from just having a variance, to all but Gaussian
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class StudentT(Likelihood):
     """Noise with heavy tails, equation (14.14), so that an outlier pulls little on f.
 
@@ -81,8 +81,10 @@ class StudentT(Likelihood):
 
     def slopes(self, found: Approximation) -> Slopes:
         """The bound is at its peak in the noise variances, so they count as fixed."""
-        by_scale = float(np.sum(np.asarray(found.state) / found.solver.noise - 1)) / 2
-        return found.solver.slopes(0 * found.y) | {"noise_variance": by_scale}
+        solver = found.solver
+        by_row = (np.asarray(found.state) / solver.noise - 1) / (2 * solver.prior_noise)
+        by_scale = float(solver.learned_noise @ by_row)
+        return solver.slopes(0 * found.y) | {"noise_variance": by_scale}
 
     def predict(self, f: Prediction, noise_variance: Vector) -> StudentPrediction:
         return StudentPrediction.of(f, noise_variance, self._known_nu())

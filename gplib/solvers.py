@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from gplib._numerics import linalg, safety
-from gplib._types import Indices, Matrix, Slopes, Value, Vector
-from gplib.gp import GP, BasePosterior, Posterior, Regression, Solution, regress
+from gplib._types import Indices, Matrix, Slopes, Vector
+from gplib.gp import GP, BasePosterior, Posterior, Solution, regress
 from gplib.prediction import Prediction
 
 
@@ -36,8 +36,17 @@ class Solver(ABC):
         self.prior_noise = prior.checked_noise(X)
 
     @abstractmethod
-    def regress(self, y: Vector, noise: Vector | None = None) -> Regression:
+    def regress(self, y: Vector, noise: Vector | None = None) -> Any:
         """With these noise variances, or else with the prior's."""
+
+    def take(self, y: Vector, noise: Vector | None) -> None:
+        if noise is None:
+            noise = self.prior_noise = self.prior.checked_noise(self.X, y)
+        self.y, self.noise = y, noise
+
+    @property
+    def learned_noise(self) -> Vector:
+        return self.prior.learned_part(self.prior_noise)
 
     @property
     def log_evidence(self) -> float:
@@ -72,8 +81,7 @@ class Solver(ABC):
 
     def beliefs(self) -> Prediction:
         """The posterior of f at each row."""
-        solution: Regression = self.solution
-        return solution.predict(self.prior.kernel, self.X, self.mean)
+        return self.solution.predict(self.prior.kernel, self.X, self.mean)  # type: ignore[no-any-return]
 
     @abstractmethod
     def times_inverse(self, v: Vector) -> Vector:
@@ -83,8 +91,8 @@ class Solver(ABC):
     def slopes(self, v: Vector) -> Slopes:
         """The gradient of the log evidence, plus uᵀ (∂K) α + uᵀ ∂m for u = K_y⁻¹ v.
 
-        Laplace's method needs those terms. The slope by the noise is right without
-        them, and if the noise is the prior's.
+        Laplace's method needs those terms. The slope by `learned_noise` is right
+        without them, and if the noise is the prior's.
         """
 
     def pieces(self) -> Iterator[tuple[Indices, int, Solution]]:
@@ -103,8 +111,7 @@ class Dense(Solver):
 
     def regress(self, y: Vector, noise: Vector | None = None) -> Solution:
         vars(self).pop("inverse", None)
-        self.y = y
-        self.noise = self.prior.checked_noise(self.X, y) if noise is None else noise
+        self.take(y, noise)
         if noise is None:
             self.solution = self.prior.solve(self.X, y)
         else:
@@ -150,12 +157,5 @@ class Dense(Solver):
 
         by_kernel = linalg.contract(kernel.full_gradient, self.X, G)
         # By equation (8.8), ∂K_y is σ²I for the noise.
-        by_noise = float(self.noise @ (alpha**2 - inverse.diagonal())) / 2
-        return named(self.prior, by_kernel, by_noise, left[:, 0].sum())
-
-
-def named(prior: GP, by_kernel: list[Value], by_noise: float, by_mean: float) -> Slopes:
-    """Slopes under the names of `prior.hyperparameters`."""
-    slopes = dict(zip(prior.kernel.named_roles, by_kernel, strict=True))
-    slopes |= {"noise_variance": float(by_noise), "mean": float(by_mean)}
-    return {name: slopes[name] for name in prior.hyperparameters}
+        by_noise = float(self.learned_noise @ (alpha**2 - inverse.diagonal())) / 2
+        return self.prior.named_slopes(self.X, by_kernel, by_noise, left[:, 0])

@@ -8,15 +8,17 @@ import numpy as np
 import pandas as pd
 from hypothesis import strategies as st
 
-from gplib import approximate
+from gplib import Mean, approximate
 from gplib.kernels import (
     RBF,
     Brownian,
     Constant,
+    Distance,
     Kernel,
     Linear,
     Matern,
     Periodic,
+    Place,
     Polynomial,
     RationalQuadratic,
     White,
@@ -36,6 +38,19 @@ class Cauchy(Kernel):
     def covariance(self, X, X2):
         scaled = (X[:, None] - X2[None]) / self.width
         return self.variance / (1 + np.sum(scaled**2, axis=2))
+
+
+class Dip(Mean):
+    """A mean as a student would write it."""
+
+    level: float = 0.0
+    depth: float = 1.0
+    centre: Place = 0.0
+    width: Distance = 1.0
+
+    def __call__(self, X):
+        distance = (X[:, 0] - self.centre) / self.width
+        return self.level - self.depth * np.exp(-(distance**2) / 2)
 
 
 def stationary_kernels(d):

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 
 from gplib import GP, fit, inducing, maximize_evidence
 from gplib._numerics.search.departures import TwoScales
-from gplib.automatic.fitting import _posed
+from gplib.automatic.posing import posed
 from gplib.course import datasets
 from gplib.evidence import log_evidence_and_gradient
 from gplib.evidence.hyperpriors import Hierarchy
@@ -62,7 +62,7 @@ def test_a_weak_daily_wave_is_found_on_a_yearly_one():
 
 def test_the_gradient_of_two_scales_agrees_with_differences():
     X = np.random.default_rng(0).normal(size=(30, 3))
-    problem, _ = _posed(X, np.sin(X).sum(axis=1), None, GaussianNoise())
+    problem, _ = posed(X, np.sin(X).sum(axis=1), None, GaussianNoise())
     vars(problem.prior)["kernel"] = TwoScales((Matern(), Matern(name="short")))
     hyperprior = Hierarchy(problem, "departure")
     point = hyperprior.centre + np.linspace(-1, 1, 9)

@@ -12,7 +12,7 @@ from scipy.special import expit, softmax
 from gplib import GP, Prediction, fit, reweighting
 from gplib._numerics.search.climb import begin
 from gplib.approximate import condition
-from gplib.automatic.fitting import _posed
+from gplib.automatic.posing import posed
 from gplib.automatic.propagation import propagated
 from gplib.evidence.hyperpriors import Hierarchy
 from gplib.inference import GaussianNoise
@@ -259,7 +259,7 @@ def test_the_default_surface_has_the_gradient_of_its_height(
 ):
     monkeypatch.setattr(reweighting, "NEGLIGIBLE", 1e-14)
     table, f = labelled_table(30)
-    problem, _ = _posed(table, draw(likelihood, f), None, likelihood)
+    problem, _ = posed(table, draw(likelihood, f), None, likelihood)
     hyperprior = Hierarchy(problem, departure)
     point = hyperprior.centre + np.linspace(-1, 0.5, len(hyperprior.centre))
     here = begin(problem, hyperprior, hyperprior.model(point)).at(point)

@@ -20,10 +20,11 @@ LAYERS = [
     "_types _printing _progress",
     "_inputs",
     "_numerics",
-    "prediction gaussian mcmc _roots linear kernels features gp",
+    "prediction gaussian mcmc _roots linear kernels features slopes gp "
+    "importance _means _priors _posteriors",
     "solvers inference evidence _numerics.search averaging ard",
     "outcomes laplace reweighting likelihoods inducing neighbours approximate",
-    "automatic bo",
+    "automatic bo _fitted",
     "__init__ sklearn",
     "course",
 ]

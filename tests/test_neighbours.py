@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from gplib import GP, neighbours
+from gplib import GP
 from gplib.kernels import RBF, Brownian, Constant, Linear, Matern, Periodic, White
 from gplib.neighbours import Graph, Neighbours, condition
 from gplib.solvers import Dense
@@ -60,7 +60,7 @@ def test_with_every_earlier_row_it_is_the_exact_gp(kernel, n):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_one_neighbour_is_exact_for_matern_one_half_without_noise(seed, monkeypatch):
-    monkeypatch.setattr(neighbours, "BLOCK", [1, 7, 64][seed % 3])
+    monkeypatch.setattr("gplib._numerics.nearest.BLOCK", [1, 7, 64][seed % 3])
     rng = np.random.default_rng(seed)
     x = np.sort(rng.uniform(0, 30, 300))
     prior = GP(Matern(rng.uniform(0.3, 5), nu=0.5), 0.0)

@@ -12,13 +12,18 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 from sklearn.compose import TransformedTargetRegressor, make_column_transformer
-from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
+from sklearn.model_selection import (
+    GridSearchCV,
+    KFold,
+    cross_val_predict,
+    cross_val_score,
+)
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from gplib import fit
-from gplib.kernels import RBF, Linear
+from gplib.kernels import RBF, Linear, Matern
 from gplib.likelihoods import Bernoulli, Poisson, StudentT
 from gplib.sklearn import GPClassifier, GPRegressor
 from tests.support import ROOT
@@ -144,13 +149,50 @@ def test_a_pipeline_passes_on_dates_labels_and_the_request_for_a_std(frame, outp
     assert_allclose(both, [expected.mean, expected.std], atol=1e-3)
 
 
-def test_a_third_class_is_refused_with_a_remedy_that_works():
-    x = np.linspace(0, 3, 30, endpoint=False)[:, None]
-    y = np.array(["low", "middle", "high"])[x[:, 0].astype(int)]
-    with pytest.raises(ValueError, match=r"3 classes.*OneVsRestClassifier"):
-        GPClassifier().fit(x, y)
-    model = OneVsRestClassifier(GPClassifier()).fit(x, y)
-    assert model.predict([[0.4], [1.5], [2.6]]).tolist() == ["low", "middle", "high"]
+def test_more_classes_are_each_set_against_the_rest():
+    X, y = sales()
+    labels = np.array(["low", "middle", "high"])[np.digitize(y, [1.5, 3])]
+    model = GPClassifier().fit(X, labels)
+    assert model.classes_.tolist() == ["high", "low", "middle"]
+    assert model.score(X, labels) > 0.9
+    rival = OneVsRestClassifier(GPClassifier()).fit(X, labels)
+    assert_allclose(model.predict_proba(X), rival.predict_proba(X), atol=1e-9)
+
+
+def test_a_field_of_a_kernel_or_a_likelihood_can_be_set():
+    model = GPRegressor(Matern(), StudentT())
+    model = clone(model).set_params(kernel__nu=1.5, likelihood__nu=4)
+    x = np.linspace(0, 6, 20)
+    posterior = model.fit(x[:, None], np.sin(x)).posterior_
+    assert (posterior.prior.kernel.nu, posterior.likelihood.nu) == (1.5, 4)
+    both = GPClassifier(RBF() + Matern(name="rough").on(0))
+    assert (
+        both.set_params(kernel__rough__nu=0.5).kernel.named_kernels["rough"].nu == 0.5
+    )
+    for estimator in (both, GPRegressor()):
+        with pytest.raises(ValueError, match="kernel__nu names nothing"):
+            estimator.set_params(kernel__nu=1.5)
+
+
+def test_a_one_hot_encoders_sparse_output_is_taken():
+    X, y = sales()
+    sparse, dense = (
+        make_pipeline(OneHotEncoder(sparse_output=is_sparse), GPRegressor())
+        .fit(X[["shop"]], y)
+        .predict(X[["shop"]])
+        for is_sparse in (True, False)
+    )
+    assert_allclose(sparse, dense)
+
+
+def test_weights_are_refused_and_error_bars_are_cut_with_the_folds():
+    X, y = sales()
+    with pytest.raises(TypeError, match=r"no sample_weight.*noise_variance"):
+        GPRegressor().fit(X, y, sample_weight=np.ones(len(y)))
+    y[::9] += 30
+    errors = {"noise_variance": np.where(y > 20, 900, 0.01)}
+    guess = cross_val_predict(GPRegressor(), X, y, cv=FOLDS, params=errors)
+    assert np.median(np.abs(guess - y)) < 0.3
 
 
 @pytest.mark.parametrize("estimator", [GPRegressor, GPClassifier])

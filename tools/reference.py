@@ -70,7 +70,7 @@ def _parameters(thing: Any) -> str:
     plain = [
         parameter.replace(annotation=parameter.empty)
         for parameter in inspect.signature(thing).parameters.values()
-        if parameter.name != "self"
+        if parameter.name != "self" and not parameter.name.startswith("_")
     ]
     return re.sub(r"<function (\w+) at \w+>", r"\1", str(inspect.Signature(plain)))
 

@@ -109,7 +109,7 @@ def as_new_inputs(
     return inputs
 
 
-def require_same_row_order(X: Any, y: Any) -> None:
+def require_same_row_order(X: Any, y: Any, pair: str = "X and y") -> None:
     """Refuse two pandas objects, of one length, whose indexes pair other rows."""
     if not all(hasattr(getattr(each, "index", None), "equals") for each in (X, y)):
         return
@@ -124,7 +124,7 @@ def require_same_row_order(X: Any, y: Any) -> None:
         return
     same = "the same row labels in different orders"
     raise ValueError(
-        f"X and y have {same if set(left) == set(right) else 'different row labels'}. "
+        f"{pair} have {same if set(left) == set(right) else 'different row labels'}. "
         "Take the same rows of both, as with y.loc[X.index], to pair them by label. "
         "Or pass y.to_numpy() to pair them by position."
     )
@@ -181,7 +181,7 @@ def as_kind(value: Any, kind: str) -> Any:
     method, wanted = {
         "kernel": ("diag", "a kernel, such as RBF()"),
         "prior": ("solve", "a GP, such as GP(RBF())"),
-        "likelihood": ("rough_f", "Bernoulli(), Poisson() or StudentT()"),
+        "likelihood": ("rough_f", "one such as Bernoulli(), Poisson() or StudentT()"),
     }[kind]
     if isinstance(value, type) or not hasattr(value, method):
         shown = getattr(value, "__name__", None) or repr(value)
@@ -262,6 +262,19 @@ def one_or_each(value: Any, name: str, count: int, what: str = "row") -> Vector:
             f"or one value per {what}."
         )
     return np.full(count, values.ravel())
+
+
+def mean_values(mean: Any, X: Matrix) -> Vector:
+    """A prior mean at each row, from a number or a function."""
+    if not callable(mean):
+        return np.full(len(X), mean)
+    return one_or_each(as_array(mean(X), "mean(X)"), "mean(X)", len(X))
+
+
+def at_each_point(y: ArrayLike, mean: Vector) -> Vector:
+    """A limit for each predicted point. A lone number can be held against several."""
+    values = as_array(y, "y").squeeze()
+    return one_or_each(values, "y", len(mean), "point") if np.ndim(mean) else values
 
 
 def require_times(X: Matrix, name: str) -> None:

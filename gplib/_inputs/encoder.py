@@ -9,7 +9,13 @@ import numpy as np
 from gplib._inputs.checks import MAX_ROWS, as_inputs, as_new_inputs
 from gplib._inputs.dates import DAY, Dates, holds_dates
 from gplib._inputs.labels import Labels, Ranks
-from gplib._inputs.names import Indicator, column_names, select_columns
+from gplib._inputs.names import (
+    Indicator,
+    column_names,
+    select_columns,
+    width_of,
+    without_column,
+)
 from gplib._inputs.reading import Column, is_table, read_columns
 from gplib._types import Columns, Matrix
 
@@ -45,6 +51,9 @@ class Encoder:
         The names of the table's columns, if it had any. Other columns are ignored.
     merges_copies
         Whether the table had copied rows, which were counted once.
+    aside
+        The name, if any, and the position of a column that only the likelihood sees,
+        such as an exposure. The other attributes are for the table without it.
     """
 
     width: int
@@ -52,9 +61,23 @@ class Encoder:
     codes: dict[Hashable, Code] | None = None
     names: Columns = None
     merges_copies: bool = False
+    aside: tuple[Hashable, int] | None = None
+
+    def has_aside_in_place(self, table: Any) -> bool:
+        """Whether it has that column, which must be found by its position."""
+        by_name = self.names and column_names(table)
+        n_inputs = len(self.codes) if self.codes else self.width
+        return bool(self.aside and not by_name and width_of(table) == n_inputs + 1)
+
+    def inputs_in(self, table: Any) -> Any:
+        """The table without that column, unless names will tell it apart."""
+        if self.aside and self.has_aside_in_place(table):
+            return without_column(table, self.aside[1])
+        return table
 
     def encode(self, table: Any, name: str) -> Matrix:
         """Another table with the same columns, as numbers."""
+        table = self.inputs_in(table)
         if self.codes is None:
             return as_new_inputs(table, self.width, self.columns, name)
         columns = read_columns(select_columns(table, self.names, name), name)
@@ -95,6 +118,8 @@ def encoded(X: Any, known: Encoder | None, name: str) -> tuple[Encoder, Matrix]:
 
     Numbers are taken as they are, so a prior also takes its posterior's `X`.
     """
+    if known and not known.codes:
+        X = known.inputs_in(X)
     if known and column_names(X) != known.columns:
         X = select_columns(X, known.names, name)
     if known and known.codes and _is_a_table_for(known, X, name):

@@ -16,10 +16,15 @@ def as_classes(y: ArrayLike) -> tuple[Vector, Classes]:
     found = [label for label, _ in Counter(labels).most_common()]
     if len(found) > 2:
         row = next(i for i, label in enumerate(labels) if label not in found[:2])
+        remedy = f"correct that row, or ask a question such as y == {found[0]!r}."
+        if all(isinstance(v, int | float) and 0 <= v <= 1 for v in found):
+            remedy = (
+                "for proportions, give the successes as y and the trials as a column "
+                'of X, with likelihood=Binomial(trials="that column").'
+            )
         raise ValueError(
             f"y has a third class, {labels[row]!r}, in row {row}, besides {found[0]!r} "
-            f"and {found[1]!r}. Bernoulli takes two: correct that row, or ask a "
-            f"yes-or-no question, such as y == {found[0]!r}."
+            f"and {found[1]!r}. Bernoulli takes two: {remedy}"
         )
     try:
         first, second = sorted(found) if len(found) == 2 else _usual_pair(found)
@@ -31,14 +36,25 @@ def as_classes(y: ArrayLike) -> tuple[Vector, Classes]:
     return as_vector([label == second for label in labels], "y"), (first, second)
 
 
-def as_counts(y: ArrayLike) -> Vector:
+def as_known_classes(y: ArrayLike, classes: tuple[Any, Any]) -> Vector:
+    """0 and 1 for more rows of these two classes."""
+    labels = _labels(y)
+    if strays := [label for label in labels if label not in classes]:
+        raise ValueError(
+            f"y has {strays[0]!r} in row {labels.index(strays[0])}, but the model has "
+            f"only the classes {classes[0]!r} and {classes[1]!r}. Correct that row."
+        )
+    return as_vector([label == classes[1] for label in labels], "y")
+
+
+def as_counts(y: ArrayLike, taker: str) -> Vector:
     """Whole numbers of 0 or more."""
     counts = as_vector(y, "y")
     if (bad := np.flatnonzero((counts < 0) | (counts != np.round(counts)))).size:
         raise ValueError(
-            f"y is {counts[bad[0]]} in row {bad[0]}, which is not a count. Poisson "
+            f"y is {counts[bad[0]]} in row {bad[0]}, which is not a count. {taker} "
             "takes whole numbers of 0 or more: give the counts themselves, and not "
-            "rates, averages or codes for missing values."
+            "rates, proportions, averages or codes for missing values."
         )
     return counts
 

@@ -26,7 +26,7 @@ def curvature_root(fit: Any) -> Matrix:
     return np.asarray(linalg.whiten(solution.cholesky, v.T) / np.sqrt(2))
 
 
-def of_the_bound(solver: Any, u: Vector) -> tuple[list[Value], float, float]:
+def of_the_bound(solver: Any, u: Vector) -> tuple[list[Value], float, Vector]:
     """The slopes of an `Inducing` solver's bound, by the kernel, noise and mean.
 
     As for the exact evidence, each is a sum of G ∘ ∂K, here over three matrices.
@@ -51,7 +51,9 @@ def of_the_bound(solver: Any, u: Vector) -> tuple[list[Value], float, float]:
         parts.append(linalg.contract_tiles(sums, X[i], q.X, left @ right))
     freedom = len(X) - len(w) + A_inverse.trace()
     by_noise = (alpha @ q.residuals - freedom + np.sum(q.unexplained / s)) / 2
-    return linalg.total(parts), by_noise, np.sum(alpha + u)
+    if np.ndim(solver.prior.noise_variance):  # that sum is for all the noise together
+        by_noise = solver.learned_noise @ (alpha**2 - solver.precision) / 2
+    return linalg.total(parts), by_noise, alpha + u
 
 
 def of_waves(W: Matrix, X: Matrix, X2: Matrix, T: Vector, ell: Vector) -> Slopes:

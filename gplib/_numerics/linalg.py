@@ -103,6 +103,23 @@ def whole(entries: Entries, X: Matrix, X2: Matrix) -> Matrix:
     return matrix
 
 
+def times(entries: Entries, X: Matrix, X2: Matrix, W: Matrix) -> Matrix:
+    """entries(X, X2) @ W, without the whole matrix."""
+    blocks = slices(len(X2), max(256, BLOCK_ENTRIES // max(len(X), 1)))
+    parts = (whole(entries, X, X2[rows]) @ W[rows] for rows in blocks)
+    return sum(parts, np.zeros((len(X), W.shape[1])))
+
+
+def quadratic(entries: Entries, X: Matrix, W: Matrix) -> Vector:
+    """wᵀ entries(X, X) w for each column w of W, from the upper triangle alone."""
+    tiles = slices(len(X), TILE)
+    return sum(
+        (1 + (j > 0)) * np.sum(W[a] * (entries(X[a], X[b]) @ W[b]), axis=0)
+        for i, a in enumerate(tiles)
+        for j, b in enumerate(tiles[i:])
+    ) + np.zeros(W.shape[1])
+
+
 def contract(
     sums: Sums, X: Matrix, weights: Callable[[slice, slice], Matrix]
 ) -> list[Any]:

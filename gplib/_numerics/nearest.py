@@ -1,6 +1,7 @@
 """Which rows are near a point under any kernel, and which rows make a block."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,8 @@ from scipy.spatial import KDTree
 from gplib._numerics import linalg
 from gplib._types import Indices, Matrix, Vector
 
+COUNT = 64  # nearest rows; on real data, more gain 1% at most
+BLOCK = 64  # rows that share their neighbours, and so one factorisation
 THINNING = 8  # each subset keeps one row in this many of the last
 POOL = 16  # times as many rows as are wanted, among which to look for a season's phase
 
@@ -21,7 +24,7 @@ class Nearest:
     """
 
     def __init__(self, kernel: Any, X: Matrix, count: int) -> None:
-        self.X, self.count, self.weights = X, count, _steepness(kernel, X)
+        self.X, self.count, self.weights = X, count, steepness(kernel, X)
         self.shuffled = np.random.default_rng(0).permutation(len(X))
         self.Z, sizes = self.scaled(X), [len(X)]
         while sizes[-1] > count >= 4 and sizes[-1] >= THINNING:
@@ -51,6 +54,11 @@ class Nearest:
         near, *thin = self.by_distance(X_new, self.count)
         parts = [_first(each.T.ravel(), most // 8) for each in thin]
         return np.unique(np.concatenate([_first(near.T.ravel(), most), *parts]))
+
+    def groups(self, X_new: Matrix) -> list[Indices]:
+        """New points in compact groups, which share much of their work."""
+        Z = self.scaled(X_new)
+        return self.cut(Z, np.arange(len(Z)), BLOCK) if len(Z) else []
 
     def blocks(self, size: int) -> Iterator[tuple[Indices, Indices]]:
         """Compact blocks of rows, in an order, each with its earlier neighbours."""
@@ -106,12 +114,25 @@ class Nearest:
         return pool[np.concatenate(best)]
 
 
+class Graph:
+    """The blocks of the rows of X, and who is whose neighbour under this kernel."""
+
+    def __init__(self, kernel: Any, X: Matrix, count: int = COUNT) -> None:
+        self.nearest = Nearest(kernel, X, count)
+
+    @cached_property
+    def blocks(self) -> list[tuple[Indices, int]]:
+        """A block's earlier neighbours and then its own rows, and where those start."""
+        pairs = self.nearest.blocks(BLOCK)
+        return [(np.append(near, own), len(near)) for near, own in pairs]
+
+
 def _first(rows: Indices, most: int) -> Indices:
     """The first so many different ones."""
     return rows[np.sort(np.unique(rows, return_index=True)[1])[:most]]
 
 
-def _steepness(kernel: Any, X: Matrix) -> Vector:
+def steepness(kernel: Any, X: Matrix) -> Vector:
     """For each column, 1 over the step along it that changes f by a set amount.
 
     For a kernel with length-scales, that is in proportion to 1 over those.

@@ -13,7 +13,6 @@ import numpy as np
 from scipy.optimize.elementwise import find_root
 from scipy.special import betainc, expit, gammaincc, log_ndtr, ndtr, ndtri, stdtrit
 
-from gplib._inputs.checks import as_array, one_or_each
 from gplib._types import ArrayLike, Matrix, Value, Vector
 
 NORMAL = np.arange(-8, 8.1, 0.5)  # a grid for N(0, 1)
@@ -30,6 +29,28 @@ def mean_of_logistic(mean: Vector, sd: Vector) -> Vector:
     return np.where(sd < 1, over_f, _average(above, -2 * np.log(np.cosh(LOGISTIC / 2))))
 
 
+def variance_of_logistic(mean: Vector, sd: Vector) -> Vector:
+    """Its square is the cdf of the greater of two logistic variables."""
+    p = expit((mean := -np.abs(mean))[:, None] + sd[:, None] * NORMAL)  # it is even
+    over_f = _average(p**2, -(NORMAL**2) / 2)
+    above = ndtr((mean[:, None] - LOGISTIC) / np.maximum(sd[:, None], 1))
+    log_weights = np.log(expit(LOGISTIC) ** 2 * expit(-LOGISTIC))
+    square = np.where(sd < 1, over_f, _average(above, log_weights))
+    return np.maximum(square - mean_of_logistic(mean, sd) ** 2, 0.0)
+
+
+def normal_cdf(y: Vector, mean: Matrix, sd: Matrix) -> Matrix:
+    """With an sd of 0, it steps to 1 at the mean."""
+    z = (y - mean) / np.where(sd > 0, sd, 1)
+    return np.where(sd > 0, ndtr(z), y >= mean)
+
+
+def mixture_cdf(y: Vector, means: Matrix, sds: Matrix) -> Vector:
+    """For the average of several Gaussians, one in each row."""
+    each = (normal_cdf(y, mean, sd) for mean, sd in zip(means, sds, strict=True))
+    return np.asarray(sum(each) / len(means))[()]
+
+
 def mixture_quantile(level: float, means: Matrix, sds: Matrix) -> Vector:
     """For the average of several Gaussians, one in each row, by bisection."""
     each = means + ndtri(level) * sds
@@ -38,12 +59,12 @@ def mixture_quantile(level: float, means: Matrix, sds: Matrix) -> Vector:
         middle = (low + high) / 2
         is_short = ndtr((middle - means) / (sds + 1e-300)).mean(axis=0) < level
         low, high = np.where(is_short, middle, low), np.where(is_short, high, middle)
-    return np.asarray(middle)
+    return np.asarray(middle)[()]
 
 
-def student_cdf(y: ArrayLike, f: Any, scale: Vector, nu: float) -> Vector:
+def student_cdf(y: Vector, f: Any, scale: Vector, nu: float) -> Vector:
     """P(f + t ≤ y), for a `Prediction` f."""
-    return _student_cdf(_at_each_point(y, f) - f.mean, f.std, scale, nu)
+    return _student_cdf(y - f.mean, f.std, scale, nu)
 
 
 def student_quantile(level: float, f: Any, scale: Vector, nu: float) -> Vector:
@@ -55,9 +76,9 @@ def student_quantile(level: float, f: Any, scale: Vector, nu: float) -> Vector:
     return np.asarray(f.mean + np.sign(level - 0.5) * distance)
 
 
-def count_cdf(y: ArrayLike, f: Any, dispersion: Vector) -> Vector:
+def count_cdf(y: Vector, f: Any, dispersion: Vector) -> Vector:
     """P(count ≤ y), for a `Prediction` f of the log rate."""
-    counts = np.floor(_at_each_point(y, f))
+    counts = np.floor(y)
     below = _count_cdf(np.log1p(np.maximum(counts, 0)), f.mean, f.std, dispersion)
     return np.where(counts < 0, 0.0, below)
 
@@ -69,6 +90,35 @@ def count_quantile(level: float, f: Any, dispersion: Vector) -> Vector:
     return np.ceil(np.expm1(_solved(_count_cdf, level, top, f.mean, f.std, dispersion)))
 
 
+def binomial_cdf(y: Vector, f: Any, trials: Vector) -> Vector:
+    """P(successes ≤ y), for a `Prediction` f of the log odds."""
+    k = np.clip(np.floor(y), 0, trials - 1)
+    below = _binomial_cdf(k, f.mean, f.std, trials)
+    return np.select([y < 0, y < trials], [0.0, below], 1.0)
+
+
+def binomial_quantile(level: float, f: Any, trials: Vector) -> Vector:
+    """The cdf is smooth in the count, and is 1 at the number of trials."""
+    return np.ceil(_solved(_binomial_cdf, level, trials - 0.5, f.mean, f.std, trials))
+
+
+def gamma_cdf(y: Vector, f: Any, dispersion: Vector) -> Vector:
+    """P(y′ ≤ y), for a `Prediction` f of the log of the mean."""
+    excess = np.log(np.maximum(y, 1e-300)) - f.mean
+    return np.where(y > 0, _gamma_cdf(excess, f.std, dispersion), 0.0)
+
+
+def gamma_quantile(level: float, f: Any, dispersion: Vector) -> Vector:
+    """The log of a Gamma variable has a long tail to the left."""
+    reach = 9 * f.std + 9 * np.sqrt(dispersion) + 40 * dispersion
+
+    def cdf(x: Vector, reach: Vector, *rest: Vector) -> Vector:
+        return _gamma_cdf(x - reach, *rest)
+
+    excess = _solved(cdf, level, 2 * reach, reach, f.std, dispersion) - reach
+    return np.asarray(np.exp(np.minimum(f.mean + excess, LOG_LARGEST)))
+
+
 def log_share_kept(f: Any, ceiling: Value, k: int) -> Value:
     """How much of the mean of exp(kf) is kept if f stops at `ceiling`, as a log."""
     if np.isinf(ceiling).all():
@@ -78,8 +128,16 @@ def log_share_kept(f: Any, ceiling: Value, k: int) -> Value:
     return np.asarray(np.logaddexp(log_ndtr(room / sd - k * sd), above))
 
 
-def _at_each_point(y: ArrayLike, f: Any) -> Vector:
-    return one_or_each(as_array(y, "y").squeeze(), "y", len(f.mean), "point")
+def _binomial_cdf(k: Vector, mean: Vector, sd: Vector, trials: Vector) -> Vector:
+    """Up to k of n succeed just if up to k do so before failure number n − k."""
+    failures = trials - k
+    return _count_cdf(np.log1p(k), mean + np.log(failures), sd, 1 / failures)
+
+
+def _gamma_cdf(excess: Vector, sd: Vector, dispersion: Vector) -> Vector:
+    """A Gamma variable is the time of an event, so a count's cdf is its other tail."""
+    log_shape = -np.log(dispersion)
+    return 1 - _count_cdf(log_shape, log_shape + excess, sd, 0 * sd)
 
 
 def _student_cdf(distance: Vector, sd: Vector, scale: Vector, nu: float) -> Vector:

@@ -37,8 +37,8 @@ def explained_by(cause: str | Callable[[], str]) -> Iterator[None]:
         raise ValueError(cause if isinstance(cause, str) else cause()) from None
 
 
-def why_no_fit(kernel: linalg.Entries, X: Matrix, y: Vector, noise: Vector) -> str:
-    """Why no function from the prior fits the data."""
+def repeated_input(X: Matrix, y: Vector, noise: Vector) -> str:
+    """In words, two exact rows that contradict each other, if there are any."""
     first_row: dict[tuple[float, ...], int] = {}
     for row in np.flatnonzero(noise == 0).tolist():
         first = first_row.setdefault(tuple(X[row]), row)
@@ -46,8 +46,15 @@ def why_no_fit(kernel: linalg.Entries, X: Matrix, y: Vector, noise: Vector) -> s
             return (
                 f"X repeats the input {X[row].tolist()} in rows {first} and {row}, "
                 f"with y = {y[first]:g} and {y[row]:g}. No function passes through "
-                "both. Give the GP a noise_variance above 0."
+                "both. Give a noise_variance above 0."
             )
+    return ""
+
+
+def why_no_fit(kernel: linalg.Entries, X: Matrix, y: Vector, noise: Vector) -> str:
+    """Why no function from the prior fits the data."""
+    if contradiction := repeated_input(X, y, noise):
+        return contradiction
     if not linalg.is_positive_semidefinite(kernel(X, X)):
         return INVALID
     return (

@@ -7,6 +7,7 @@ import numpy as np
 from gplib._numerics.search.problem import Problem
 from gplib._types import Sizes
 from gplib.automatic.changes import Changes
+from gplib.automatic.large import NEGLIGIBLE
 from gplib.automatic.terms import periods_of
 from gplib.evidence.hyperpriors import Independent, beliefs
 from gplib.evidence.learning import learn
@@ -17,7 +18,6 @@ from gplib.kernels._roles import DISTANCE, RATIO
 # A drift only reshapes a season, which has a variance already.
 HELD = ("mean", "level.variance", "trend.lengthscale", "_drift.variance")
 MOST_GROWTH = 6.0  # a log, over the record: any more could single out one wild row
-NEGLIGIBLE = 1e-8  # of the variance of y: below it, rounding would pass for structure
 SINE = 4.0  # a season with this length-scale is all but a sine wave
 
 
@@ -48,6 +48,8 @@ def learned(
     """The model at the nearest peak of evidence × hyperprior."""
     periods = periods_of(start)
     held = (*HELD, *(f"{s}.period" for s in periods if changes.is_whole(periods[s])))
+    if "noise_variance" not in rows.free or not start.noise_variance:
+        held = (*held, "noise_variance")
     free = tuple(name for name in start.hyperparameters if not name.endswith(held))
     problem = replace(rows, prior=start, free=free)
     sizes: Sizes = dict.fromkeys(free, problem.variance)
@@ -58,7 +60,8 @@ def learned(
     for j in (place(name) for name in free if name.endswith("growth.rate")):
         rates = np.array([-MOST_GROWTH, MOST_GROWTH]) / changes.span
         low[j], high[j] = (rates - hyperprior.origin[j]) / hyperprior.unit[j]
-    low[place("noise_variance")] = np.log(NEGLIGIBLE * problem.variance)
+    if "noise_variance" in free:
+        low[place("noise_variance")] = np.log(NEGLIGIBLE * problem.variance)
     # With detail finer than the gaps, a period of 12/5 months could imitate the year.
     for name, period in periods.items():
         share = 1 / (changes.grid[-1] * period)  # above ½, no harmonic can be seen

@@ -34,19 +34,22 @@ TREND_SPANS = 4  # the trend's length-scale: it is nearly a line, but it may ben
 class Changes:
     """For inputs that cover `span`, and seasons with one of the frequencies `grid`.
 
-    `step` is the gap between the inputs, or NaN if they are not evenly spaced.
+    `step` is the gap between the inputs, or NaN if they are not evenly spaced. `rows`
+    are those that weigh the candidates.
     """
 
     span: float
     grid: Vector
     step: float
+    rows: Problem
 
     @classmethod
-    def along(cls, x: Vector, y: Vector) -> Self:
+    def along(cls, rows: Problem) -> Self:
+        x, y = rows.X[:, 0], rows.y
         gaps = np.diff(np.unique(x))
         usual = gaps[np.abs(gaps / np.median(gaps) - 1) < 0.11]  # February is one
         step = usual.mean() if 2 * len(usual) > len(gaps) else np.nan
-        return cls(float(np.ptp(x)), frequencies(x, y), float(step))
+        return cls(float(np.ptp(x)), frequencies(x, y), float(step), rows)
 
     def is_whole(self, period: float) -> bool:
         """Whether it is a whole number of steps, and so is not to be learned."""
@@ -68,7 +71,7 @@ class Changes:
             self.recur_loosely,
             *_for_each_season(self.lengthen, self.shorten),
             *(partial(self.drop, name) for name in TERMS),
-            self.vary_noise,
+            self.vary_noise if self.rows.error_bars is None else self.switch_jitter,
         ]
 
     def add_trend(self, best: Posterior) -> list[GP]:
@@ -165,16 +168,28 @@ class Changes:
             finer = [{f"{other}.lengthscale": 0.5} for other in periods_of(without)]
             return models + [without.with_hyperparameters(each) for each in finer]
         enough = best.log_marginal_likelihood - np.log(len(best.y))
-        rows = Problem(without, best.X, best.y, free=())
-        return [model for model in models if rows.log_evidence(model) > enough]
+        return [
+            m for m in map(self.allowed, models) if self.rows.log_evidence(m) > enough
+        ]
 
     def vary_noise(self, best: Posterior) -> list[GP]:
-        if best.prior.noise_shape:
+        if best.prior.noise_shape or "noise_variance" not in self.rows.free:
             return []
         rows, guess = Problem(best.prior, best.X, best.y, ()), best.leave_one_out()
         squares = (best.y - guess.mean) ** 2 / guess.variance
         shape = learn_shape(rows, best.prior, (best.alpha, guess.mean, squares))
         return [replace(best.prior, noise_shape=shape)] if shape else []
+
+    def switch_jitter(self, best: Posterior) -> list[GP]:
+        """Error bars may be all of the noise, or they may not."""
+        jitter = 0.0 if best.prior.noise_variance else _error(best) / 3
+        return [replace(best.prior, noise_variance=jitter)]
+
+    def allowed(self, model: GP) -> GP:
+        """The model, with the noise of the search if that is not to be learned."""
+        if "noise_variance" in self.rows.free:
+            return model
+        return replace(model, noise_variance=self.rows.prior.noise_variance)
 
     def _retuned(self, name: str, best: Posterior, periods: list[float]) -> list[GP]:
         changes = [

@@ -1,17 +1,18 @@
 """Keeping the best of `fit`'s candidates, and making its bands honest."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import ndtri
 
 from gplib._numerics import linalg
 from gplib._numerics.search.problem import Problem
-from gplib._numerics.search.sizes import rescaled
+from gplib._numerics.search.sizes import can_rescale, rescaled
 from gplib._types import Value, Vector
 from gplib.automatic import large
 from gplib.automatic.models import PROMISING
+from gplib.automatic.noise import DECISIVE
 from gplib.evidence.learning import learn
 from gplib.evidence.surface import Fit
 from gplib.gp import GP
@@ -44,10 +45,31 @@ class Candidates:
         return best
 
 
+def with_jitter_if_needed(best_of: Callable[[Problem], Fit], problem: Problem) -> Fit:
+    """Error bars are taken at their word, unless more noise gains decisively."""
+    best = best_of(problem)
+    if problem.error_bars is None or "noise_variance" not in problem.free:
+        return best
+    plain = best_of(without_jitter(problem))
+    # A second, shorter term may only be imitating the jitter, and has two numbers.
+    n_more = 1 + 2 * (len(best.model.kernel.terms) - len(plain.model.kernel.terms))
+    gain = best.log_evidence - best.problem.log_evidence(plain.model)
+    return best if gain > n_more * DECISIVE else plain
+
+
+def without_jitter(problem: Problem) -> Problem:
+    free = tuple(name for name in problem.free if name != "noise_variance")
+    return replace(problem, prior=replace(problem.prior, noise_variance=0.0), free=free)
+
+
 def widened(best: Fit) -> GP:
     """The model, with bands as wide as new errors will be. No mean moves."""
     problem, model = best.problem, best.model
-    if problem.likelihood.is_additive and best.height > -np.inf:
+    if (
+        problem.likelihood.is_additive
+        and can_rescale(problem)
+        and best.height > -np.inf
+    ):
         c = best.optimism * max(widening(best.residuals[2]), 1.0)
         model = rescaled(problem, model, c)
     return model

@@ -6,9 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from gplib._numerics.nearest import COUNT
 from gplib._numerics.rows import some_rows
 from gplib._numerics.search.problem import Problem
-from gplib._numerics.search.sizes import rescaled
+from gplib._numerics.search.sizes import can_rescale, rescaled
 from gplib._types import Matrix, Value
 from gplib.automatic import large
 from gplib.automatic.choice import widening
@@ -16,7 +17,6 @@ from gplib.automatic.large import NOTICEABLE
 from gplib.gp import GP
 from gplib.inducing import TooSmoothWarning, choose_inputs, more_inputs
 from gplib.inference import Approximation
-from gplib.neighbours import COUNT
 
 HELD_OUT = 2000  # rows, on which a difference of 1% begins to show
 TIE = 1 - NOTICEABLE / 2  # a slower solver must have less than this share of it
@@ -85,7 +85,7 @@ class Contest:
             "more points, or leave out inducing, and fit chooses the solver."
         )
         warnings.warn(message, TooSmoothWarning, stacklevel=5)
-        if found.state is not None:
+        if found.state is not None or not can_rescale(whole):
             return whole
         X, y, model = self.held.X, self.held.y, self.model
         f = found.solver.solution.predict(model.kernel, X, model.checked_mean(X))
@@ -115,4 +115,5 @@ class Contest:
         X, y, model = self.held.X, self.held.y, self.model
         shift = found.solver.solution.shift(model.kernel, X) if shift is None else shift
         f = model.checked_mean(X) + shift
-        return found.likelihood.error(y, f, model.checked_noise(X))
+        noise = model.with_error_bars(self.held.error_bars).checked_noise(X)
+        return found.likelihood.given(self.held.likelihood.known).error(y, f, noise)

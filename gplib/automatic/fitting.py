@@ -1,6 +1,8 @@
 """`fit`: list candidate models for a table, learn each, and keep the best."""
 
-from collections.abc import Callable
+from __future__ import annotations  # so that a notebook's help shows short names
+
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -8,25 +10,24 @@ from typing import Any
 import numpy as np
 
 from gplib._inputs import checks
-from gplib._inputs.data import Data, observed
-from gplib._inputs.encoder import learn_encoding
-from gplib._inputs.targets import one_class_error
-from gplib._numerics import linalg
+from gplib._means import Mean
 from gplib._numerics.search.problem import GAUSSIAN, Problem
 from gplib._numerics.threads import one_thread
 from gplib._types import ArrayLike, Matrix
 from gplib.approximate import ApproximatePosterior
-from gplib.automatic import large, models, refinements, units
-from gplib.automatic.choice import Candidates, widened
+from gplib.automatic import large, models, posing, refinements, units
+from gplib.automatic.choice import Candidates, widened, with_jitter_if_needed
 from gplib.automatic.contest import with_solver
 from gplib.automatic.propagation import propagated
 from gplib.evidence.surface import Fit
-from gplib.gp import GP, Posterior
+from gplib.gp import Posterior
 from gplib.inducing import InducingPosterior
 from gplib.inference import Likelihood
 from gplib.kernels import RBF, Kernel, Matern
 from gplib.kernels._roles import Unstated
 from gplib.neighbours import NeighbourPosterior
+
+AnyPosterior = Posterior | ApproximatePosterior | InducingPosterior | NeighbourPosterior
 
 
 @one_thread
@@ -36,14 +37,18 @@ def fit(
     *,
     kernel: Kernel | None = None,
     likelihood: Likelihood | None = None,
+    mean: Mean | float | None = None,
+    noise_variance: ArrayLike | None = None,
+    fixed: Collection[str] = (),
     inducing: int | ArrayLike | None = None,
     neighbours: bool | None = None,
     constant_noise: bool = False,
-) -> Posterior | ApproximatePosterior | InducingPosterior | NeighbourPosterior:
+) -> AnyPosterior:
     """Learn a GP's kernel and noise from data, and return the posterior.
 
     The result is in the data's own units, and is the same fit in any units. A row
     that copies another counts once. The posterior's `prior` takes the table too.
+    Look at its `summary()` and `plot()` before you rely on it.
 
     Up to 4,000 rows, the solver is exact. Above that it uses neighbours or inducing
     points, whichever predicts held-out rows better, and the printout says which.
@@ -64,8 +69,20 @@ def fit(
         that you state is kept unless the data refuse it, and one left at 1 is searched
         for. A lone `Matern()` with no `nu` has that learned.
     likelihood
-        `Bernoulli()` for two classes, `Poisson()` for counts, or `StudentT()` for
-        outliers, in place of Gaussian noise. It gives an `ApproximatePosterior`.
+        `Bernoulli()` for two classes, `Binomial(trials=…)` for successes, `Poisson()`
+        for counts, `Gamma()` for skewed amounts, or `StudentT()` for outliers, in place
+        of Gaussian noise. It gives an `ApproximatePosterior`.
+    mean
+        A `Mean`, whose fields are learned, or a known number. By default it is a
+        constant that is taken from the data.
+    noise_variance
+        0 for exact values, as from a simulator. Or the squares of the error bars: one
+        number, or one for each row. If y scatters more than those allow, a jitter is
+        added, which is `prior.jitter_variance`. Under `Poisson` or `Gamma`, it is one
+        number, and is held.
+    fixed
+        The names of hyperparameters that are to keep the values given, such as
+        "periodic.period". With "noise_variance", no jitter is added.
     inducing
         A number of inducing points, or the inputs themselves, to be used whatever the
         rows. Under Gaussian noise, it gives an `InducingPosterior`.
@@ -91,25 +108,30 @@ def fit(
     array([0.5])
     """
     checks.require_one_solver(inducing, neighbours)
-    problem, data = _posed(X, y, kernel, GAUSSIAN if likelihood is None else likelihood)
+    likelihood = GAUSSIAN if likelihood is None else likelihood
+    problem, data = posing.posed(X, y, kernel, likelihood, mean, noise_variance, fixed)
     problem, first = _first_models(problem, kernel)
     if inducing is not None:
         inducing = data.inducing(inducing, problem.prior.kernel)
-    more = _refinements(problem, kernel, inducing)
-    if problem.likelihood.is_additive and not constant_noise:
+    more = _refinements(problem, first, kernel, inducing)
+    if likelihood.is_additive and noise_variance is None and not constant_noise:
         more.append(refinements.varying_noise)
-    best = Candidates(first, more).best(problem)
-    problem = with_solver(problem, widened(best), inducing, neighbours)
+    best = with_jitter_if_needed(Candidates(first, more).best, problem)
+    model = widened(best)
+    if problem.is_exact:  # the search kept a trace of noise, to be safe from rounding
+        model = replace(model, noise_variance=0.0)
+    problem = with_solver(problem, model, inducing, neighbours)
     state = best.state if best.problem.y is problem.y else None
     found = problem.infer(problem.prior, state)
-    if not problem.likelihood.is_additive:
+    if not likelihood.is_additive:
         found = propagated(found, "mean" in problem.free)
-    prior = found.solver.prior
-    found.solver.prior = replace(prior, kernel=units.in_own_units(prior.kernel))
+    solver, prior = found.solver, posing.as_told(problem, data, noise_variance)
+    kernel = units.in_own_units(prior.kernel)
+    solver.prior = replace(prior, kernel=kernel, mean=solver.prior.mean)
     if found.state is not None:
-        return ApproximatePosterior.of(found, data)
-    posterior: Any = found.solver.posterior
-    return posterior(found.solver.prior, data, found.solver.solution)  # type: ignore[no-any-return]
+        posterior: Any = ApproximatePosterior.of(found, data)
+        return replace(posterior, _is_propagated=not likelihood.is_additive)  # type: ignore[no-any-return]
+    return solver.posterior(solver.prior, data, solver.solution)  # type: ignore[return-value]
 
 
 def _first_models(
@@ -117,9 +139,13 @@ def _first_models(
 ) -> tuple[Problem, Callable[[Problem], list[Fit]]]:
     """The problem in the columns' spreads, if need be, and what lists its models."""
     kernel = problem.prior.kernel
-    kernel = units.in_spreads(kernel, problem.X, problem.origin) if given else kernel
+    held = {k.rpartition(".")[0] for k in kernel.named_roles if k not in problem.free}
+    is_free = not held and isinstance(problem.prior.mean, float)
+    if given or not is_free:  # a value that is held is in the data's units
+        literal = [kernel.named_kernels[name] for name in held]
+        kernel = units.in_spreads(kernel, problem.X, problem.origin, literal)
     is_plain = type(given) in (RBF, Matern) and isinstance(kernel, units.Standardised)
-    if given is None or is_plain:
+    if is_free and (given is None or is_plain):
         if problem.likelihood.is_additive:  # f comes back to the average of y
             free = tuple(name for name in problem.free if name != "mean")
             problem = replace(problem, free=free)
@@ -129,7 +155,7 @@ def _first_models(
 
 
 def _refinements(
-    problem: Problem, given: Kernel | None, inducing: int | Matrix | None
+    problem: Problem, first: object, given: Kernel | None, inducing: int | Matrix | None
 ) -> list[Callable[[Fit], Fit]]:
     """The changes to try on the kernel, as far as it was left to `fit`."""
     more_rows = partial(large.on_more_rows, problem)
@@ -139,30 +165,8 @@ def _refinements(
     n_points = len(inducing) if isinstance(inducing, np.ndarray) else inducing
     if n_points and n_points < len(problem.y):  # too few for a rough function
         return [refinements.smoother, more_rows, last]
-    if given:
+    if given or first is models.your_kernel:
         return [refinements.smoothness, more_rows, last]
     exact = [refinements.exact_values] if problem.likelihood.is_additive else []
-    first = [refinements.smoothness_or_two_scales, *exact]
-    return [*first, more_rows, refinements.second_scale, last]
-
-
-def _posed(
-    X: ArrayLike, y: ArrayLike, kernel: Kernel | None, likelihood: Likelihood
-) -> tuple[Problem, Data]:
-    """The data, checked, and what is to be learned from them."""
-    table, likelihood = learn_encoding(X), checks.as_kind(likelihood, "likelihood")
-    ready = Matern() if kernel is None else units.for_table(kernel, table[0].columns)
-    prior, data = observed(GP(ready), X, y, likelihood, table)
-    checks.require_learnable(data.X, data.y, 3, "fit")
-    if data.classes and not linalg.varies(data.y):
-        raise one_class_error(data.classes[int(data.y[0])])
-    f, fixed = likelihood.rough_f(data.y), []
-    if not likelihood.is_additive:
-        one, two = (likelihood.log_density(data.y, f, noise) for noise in (1.0, 2.0))
-        fixed += ["noise_variance"] if np.array_equal(one, two) else []
-        # If counts are all 0, the evidence would have the mean fall for ever.
-        fixed += [] if linalg.varies(f) else ["mean"]
-    problem, data = Problem.of(prior, data, fixed, likelihood, any_size=True)
-    prior = replace(problem.prior, mean=float(problem.f.mean()))
-    suited = likelihood.suited_to(problem.y)
-    return replace(problem, prior=prior, likelihood=suited), data
+    shapes = [refinements.smoothness_or_two_scales, *exact]
+    return [*shapes, more_rows, refinements.second_scale, last]

@@ -1,17 +1,19 @@
 """What `find_kernel` returns: an average over the kernels that score about alike."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from textwrap import shorten
+from typing import Self
 
 import numpy as np
 
 from gplib import neighbours
 from gplib._inputs.data import Data
 from gplib._inputs.labels import Ranks
-from gplib._printing import show, solver
-from gplib._types import ArrayLike, Matrix, Vector
+from gplib._printing import noise, show, solver
+from gplib._types import ArrayLike, Matrix, Value, Vector
 from gplib.automatic.candidates import Candidate
 from gplib.automatic.noise import NoiseShape
 from gplib.automatic.terms import SEASONS, describe, periods_of, terms_of
@@ -42,6 +44,25 @@ class FoundPosterior(Posterior):
     candidates: tuple[Candidate, ...]
     members: tuple[BasePosterior, ...]
     _solver: Callable[[GP, Matrix], Solver]
+    _models: tuple[GP, ...]
+    _error_bars: Value | None
+    _outliers: Outliers
+
+    @classmethod
+    def of(
+        cls,
+        models: Sequence[GP],
+        candidates: Sequence[Candidate],
+        data: Data,
+        error_bars: Value | None,
+        outliers: Outliers,
+        kind: Callable[[GP, Matrix], Solver],
+    ) -> Self:
+        members = tuple(
+            _conditioned(m, data, error_bars, outliers, kind) for m in models
+        )
+        best, origin = members[0], (kind, tuple(models), error_bars, outliers)
+        return cls(best.prior, data, best.solution, tuple(candidates), members, *origin)
 
     @cached_property
     def log_marginal_likelihood(self) -> float:
@@ -72,7 +93,7 @@ class FoundPosterior(Posterior):
     @property
     def outliers(self) -> list[int]:
         """The positions of rows so wild that they count for next to nothing."""
-        pairs, wild = zip(self.X[:, 0], self.y, strict=True), _outliers(self.prior)
+        pairs, wild = zip(self.X[:, 0], self.y, strict=True), self._outliers
         return [row for row, pair in enumerate(pairs) if pair in wild]
 
     def mean_at(self, X_new: ArrayLike) -> Vector:
@@ -85,6 +106,17 @@ class FoundPosterior(Posterior):
         self, X_new: ArrayLike, noise_variance: ArrayLike | None = None
     ) -> Prediction:
         return _averaged([p.predict_y(X_new, noise_variance) for p in self.members])
+
+    def slope(self, X_new: ArrayLike, along: Hashable = None) -> Prediction:
+        """The average over those members that have a slope, if the best is one."""
+        parts = [self.members[0].slope(X_new, along)]
+        for member in self.members[1:]:
+            with suppress(ValueError):
+                parts.append(member.slope(X_new, along))
+        return _averaged(parts)
+
+    def average(self, X_new: ArrayLike, weights: ArrayLike | None = None) -> Prediction:
+        return _averaged([p.average(X_new, weights) for p in self.members])
 
     def joint(self, X_new: ArrayLike) -> Gaussian:
         """The Gaussian with the mean and covariance of the average."""
@@ -113,20 +145,16 @@ class FoundPosterior(Posterior):
 
     def under(self, candidate: Candidate) -> BasePosterior:
         """The posterior that one candidate gives, on the same data."""
-        return conditioned(
-            candidate.model, self.data, _outliers(self.prior), self._solver
-        )
+        known = self.data, self._error_bars, self._outliers, self._solver
+        return _conditioned(candidate.model, *known)
 
     def __repr__(self) -> str:
         words = " + ".join(describe(self.prior, unit_of(self.data)).values())
-        noise = (
-            f"{show(np.sqrt(self.prior.noise_variance))} {self.prior.noise_shape or ''}"
-        )
         count = len(self.members)
         wild = ", ".join(f"row {i} ({self.y[i]:g})" for i in self.outliers)
         rows = {
             **terms_of(self.prior),
-            "noise sd": noise.strip(),
+            "noise": noise(self.prior),
             "mean": show(self.prior.mean),
             "log evidence": f"{self.log_marginal_likelihood:.1f} (n={len(self.y)})",
             "outliers": shorten(wild, 200, placeholder=" and more"),
@@ -146,11 +174,20 @@ def with_outliers(model: GP, outliers: Outliers) -> GP:
     return replace(model, noise_shape=replace(shape, outliers=outliers))  # type: ignore[type-var]
 
 
-def conditioned(
-    model: GP, data: Data, outliers: Outliers, kind: Callable[[GP, Matrix], Solver]
+def _conditioned(
+    model: GP,
+    data: Data,
+    error_bars: Value | None,
+    outliers: Outliers,
+    kind: Callable[[GP, Matrix], Solver],
 ) -> BasePosterior:
-    solver = kind(with_outliers(model, outliers), data.distinct[0])
-    return solver.posterior(solver.prior, data, solver.regress(data.distinct[1]))
+    prior = with_outliers(model, outliers).with_error_bars(error_bars)
+    if np.ndim(noise := prior.noise_variance):  # then its shape would be ignored
+        multiples = NoiseShape(outliers=outliers)(data.X, data.y)
+        noise = np.where(multiples > 1, multiples * np.mean(noise), noise)
+        prior = replace(prior, noise_variance=noise)
+    solver = kind(replace(prior, noise_variance=data.once(noise)), data.distinct[0])
+    return solver.posterior(prior, data, solver.regress(data.distinct[1]))
 
 
 def unit_of(data: Data) -> str:
@@ -163,7 +200,3 @@ def _averaged(parts: list[Prediction]) -> Prediction:
     """The Gaussian with the mean and variance of their mixture."""
     mixture = Mixture.of(parts)
     return Prediction(mixture.mean, mixture.variance)
-
-
-def _outliers(model: GP) -> Outliers:
-    return getattr(model.noise_shape, "outliers", {})

@@ -9,6 +9,7 @@ from functools import partial
 
 import numpy as np
 
+from gplib._numerics.nearest import BLOCK, COUNT, Graph
 from gplib._numerics.rows import some_rows
 from gplib._numerics.search.problem import Problem
 from gplib._types import Matrix
@@ -17,11 +18,12 @@ from gplib.evidence.surface import Fit
 from gplib.inducing import FIRST_COUNT, Inducing, choose_inputs
 from gplib.inference import Approximation
 from gplib.kernels import Kernel
-from gplib.neighbours import BLOCK, COUNT, KEPT, Graph, Neighbours
+from gplib.neighbours import KEPT, Neighbours
 
 EXACT_ROWS = 2000  # to learn exactly from more takes longer than through neighbours
 CHOOSING_ROWS = 8000  # these choose among the models, in a few seconds
 TUNING_ROWS = KEPT * BLOCK  # all that the solver remembers from one pass to the next
+NEGLIGIBLE = 1e-8  # of the variance of y: below it, rounding would pass for structure
 NOTICEABLE = 0.01  # a share of the squared error
 
 
@@ -37,6 +39,11 @@ def on_neighbours(problem: Problem, kernel: Kernel, count: int = COUNT) -> Probl
 
 
 def on_points(problem: Problem, Z: Matrix) -> Problem:
+    """The bound divides by the noise, so an exact value is given a trace of it."""
+    if problem.is_exact or problem.error_bars is not None:
+        given = 0 * problem.y if problem.error_bars is None else problem.error_bars
+        errors = np.where(given > 0, given, NEGLIGIBLE * problem.variance)
+        problem = replace(problem, error_bars=errors)
     return replace(problem, solver=partial(Inducing, Z=Z))
 
 

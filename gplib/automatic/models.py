@@ -18,7 +18,7 @@ from gplib.evidence.learning import learn
 from gplib.evidence.surface import Fit
 from gplib.gp import GP
 from gplib.kernels import Matern
-from gplib.kernels._roles import AMPLITUDE, DISTANCE, PERIOD, RATIO
+from gplib.kernels._roles import AMPLITUDE, DISTANCE, PERIOD, RATIO, SHARES
 
 # A signal, a noise and a length-scale that take what looks like noise for structure.
 HOPEFUL = (0.5, 0.003, 0.5)
@@ -34,7 +34,7 @@ def default_kernel(problem: Problem) -> list[Fit]:
         return [shared]
     apart, loose = (Hierarchy(problem, k) for k in ("departure", "loose departure"))
     own = learn(rows, apart, [learn(rows, loose, [shared], max_steps=2)])
-    if not together.has_noise:
+    if not (together.has_noise or problem.likelihood.is_additive):
         return [shared, own]
     # What looks like noise may be a function of a few inputs, hidden by the rest.
     start = together.model(np.append(np.log(HOPEFUL), 0))
@@ -49,7 +49,8 @@ def your_kernel(problem: Problem) -> list[Fit]:
     """The prior's own kernel, and the same with a length-scale for each column."""
     first, given = starts(problem, 3), problem.prior.hyperparameters
     # A period of 1 is the default, and so was not stated.
-    periods = [name for name, (role, _) in problem.roles.items() if role is PERIOD]
+    roles = problem.prior.kernel.named_roles
+    periods = [name for name in problem.free if roles.get(name) is PERIOD]
     stated = {name: given[name] for name in periods if np.any(given[name] != 1)}
     typical, weak = _weak(problem, first[0], stated)
     loose = Independent(typical, weak)
@@ -77,7 +78,8 @@ def _weak(
     """The problem with a prior of typical sizes, and weak beliefs about those."""
     roles = {name: role for name, (role, _) in problem.roles.items()}
     # A variance's typical size depends on the others too, such as a period.
-    others = [k for k in roles if roles[k] not in (AMPLITUDE, DISTANCE, RATIO)]
+    sized = [k for k in roles if roles[k] in (AMPLITUDE, DISTANCE, RATIO, SHARES)]
+    others = [k for k in roles if k not in sized or k not in start.kernel.named_roles]
     typical = typical_model(problem, {k: start.hyperparameters[k] for k in others})
     sizes = {k: v for k, v in typical.hyperparameters.items() if k in roles}
     sizes = {k: v for k, v in sizes.items() if k not in others and np.all(v > 0)}

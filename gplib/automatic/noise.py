@@ -6,7 +6,7 @@ noise variance is learned by a Gamma regression of those squares.
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -16,6 +16,7 @@ from gplib._numerics.nearest import Nearest
 from gplib._numerics.search.problem import Problem
 from gplib._types import Matrix, Three, Vector
 from gplib.gp import GP
+from gplib.kernels import Kernel
 from gplib.solvers import Dense
 
 DECISIVE = 2.0  # nats: a wider search also finds more accidents
@@ -41,6 +42,37 @@ class Curves:
     def __call__(self, X: Matrix) -> Matrix:
         x = X[:, self.column]
         return np.array([np.interp(x, self.knots, line) for line in self.heights])
+
+
+@dataclass(frozen=True, eq=False)
+class Earlier:
+    """The posterior mean of an earlier fit."""
+
+    prior: GP
+    X: Matrix
+    alpha: Vector
+
+    def __call__(self, X: Matrix) -> Vector:
+        def shift(rows: Matrix) -> Vector:
+            return linalg.whole(self.prior.kernel.covariance, rows, self.X) @ self.alpha
+
+        return self.prior.checked_mean(X) + linalg.in_blocks(shift, X, len(self.X))
+
+
+@dataclass(frozen=True, eq=False)
+class EarlierNearby:
+    """The average of an earlier fit's predictions at the three nearest rows."""
+
+    kernel: Kernel
+    X: Matrix
+    fitted: Vector
+
+    @cached_property
+    def nearest(self) -> Nearest:
+        return Nearest(self.kernel, self.X, 3)
+
+    def __call__(self, X: Matrix) -> Vector:
+        return np.asarray(self.fitted[self.nearest.by_distance(X, 3)[0]].mean(axis=1))
 
 
 @dataclass(eq=False)
@@ -87,9 +119,9 @@ def learn_shape(problem: Problem, model: GP, residuals: Three) -> NoiseShape | N
     squares = squares * model.checked_noise(problem.X)
     if not squares.any():
         return None
-    earlier = partial(_mean, model, problem.X, alpha)
+    earlier: Callable[[Matrix], Vector] = Earlier(model, problem.X, alpha)
     if problem.solver is not Dense:  # that sum would be slow, and its α is not exact
-        earlier = partial(_local_mean, Nearest(model.kernel, problem.X, 3), left_out)
+        earlier = EarlierNearby(model.kernel, problem.X, left_out)
         # Nor may a narrow peak of f, with its large errors, have a noise of its own.
         left_out = np.clip(mean := earlier(problem.X), *np.quantile(mean, [0.01, 0.99]))
         z2 = residuals[2]
@@ -162,17 +194,6 @@ def _gamma_regression(
         if size < 1e-4:
             break
     return w, z2, float(np.vdot(inverse, gram))
-
-
-def _mean(prior: GP, seen: Matrix, alpha: Vector, X: Matrix) -> Vector:
-    def shift(rows: Matrix) -> Vector:
-        return linalg.whole(prior.kernel.covariance, rows, seen) @ alpha
-
-    return prior.checked_mean(X) + linalg.in_blocks(shift, X, len(seen))
-
-
-def _local_mean(nearest: Nearest, fitted: Vector, X: Matrix) -> Vector:
-    return np.asarray(fitted[nearest.by_distance(X, nearest.count)[0]].mean(axis=1))
 
 
 def _name(problem: Problem, j: int) -> str:

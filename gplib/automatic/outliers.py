@@ -3,6 +3,7 @@
 import numpy as np
 
 from gplib._numerics import linalg
+from gplib._numerics.search.problem import Problem
 from gplib._types import Matrix, Vector
 from gplib.automatic import large
 from gplib.gp import GP
@@ -10,22 +11,29 @@ from gplib.gp import GP
 RARE = 30  # one row in this many may be an outlier; more are the way of the data
 
 
-def outliers_under(model: GP, X: Matrix, y: Vector) -> list[int]:
-    """Their positions, in order.
+def outliers_under(model: GP, problem: Problem) -> list[int]:
+    """Their positions, in order. A long series is taken a stretch at a time."""
+    X, y, n = problem.X, problem.y, len(problem.y)
+    if "noise_variance" not in problem.free:
+        return []  # an exact value is never wrong
+    if n > large.EXACT_ROWS:
+        stretches = np.array_split(np.arange(n), 1 + 3 * n // large.EXACT_ROWS)
+        return [
+            int(i[k]) for i in stretches for k in outliers_under(model, problem.on(i))
+        ]
+    solution = model.with_error_bars(problem.error_bars).solve(X, y)
+    inverse = linalg.inverse(solution.cholesky, overwrite=True)
+    return wild_rows(inverse, solution.alpha, y - model.checked_mean(X))
+
+
+def wild_rows(inverse: Matrix, alpha: Vector, y: Vector) -> list[int]:
+    """From the upper triangle of K_y⁻¹, and y less its prior mean.
 
     Rows go one at a time, the worst first, and all the variances shrink to suit those
     that are left. It looks past one that gains nothing, as two can mask each other.
-    A long series, in order, is taken a stretch at a time.
     """
-    if len(y) > large.EXACT_ROWS:
-        stretches = np.array_split(
-            np.arange(len(y)), 1 + 3 * len(y) // large.EXACT_ROWS
-        )
-        return [int(i[k]) for i in stretches for k in outliers_under(model, X[i], y[i])]
-    solution, n = model.solve(X, y), len(y)
-    inverse = linalg.inverse(solution.cholesky, overwrite=True)
-    alpha, precision = solution.alpha.copy(), inverse.diagonal().copy()
-    misfit = whole = float(alpha @ (y - model.checked_mean(X)))
+    alpha, precision, n = alpha.copy(), inverse.diagonal().copy(), len(y)
+    misfit = whole = float(alpha @ y)
     rows, gains, earlier = list[int](), [0.0], np.empty((0, n))
     for _ in range(max(n // RARE, n >= RARE / 3) if linalg.varies(y) else 0):
         z2 = alpha**2 / precision

@@ -21,12 +21,15 @@ GRID = np.linspace(-6, 6, 97)  # in sds of the present belief about a row's f
 def propagated(found: Approximation, is_mean_free: bool) -> Approximation:
     """Update all the pseudo-observations together, until the beliefs settle."""
     solver = found.solver
+    data = found.y, found.likelihood.known + 0 * found.y, solver.prior_noise
 
     def moments(rows: Matrix) -> Matrix:
         """Of the belief, in sds, with a row's likelihood in place of its stand-in."""
-        y, noise, mean, sd, precision, pull = rows.T[:, :, None]
+        y, known, noise, mean, sd, precision, pull = rows.T[:, :, None]
         with np.errstate(over="ignore"):
-            log_p = found.likelihood.log_density(y, mean + sd * GRID, noise)
+            log_p = found.likelihood.given(known).log_density(
+                y, mean + sd * GRID, noise
+            )
         p = softmax(log_p - (1 - precision) * GRID**2 / 2 - pull * GRID, axis=1)
         return np.array([shift := p @ GRID, p @ GRID**2 - shift**2])
 
@@ -35,7 +38,7 @@ def propagated(found: Approximation, is_mean_free: bool) -> Approximation:
         f = solver.beliefs()
         mean, sd = f.mean, np.maximum(f.std, 1e-4)  # a kernel may leave no doubt
         precision = np.minimum(sd**2 / solver.noise, 1)
-        rows = [found.y, solver.prior_noise, mean, sd, precision, solver.alpha * sd]
+        rows = [*data, mean, sd, precision, solver.alpha * sd]
         shift, variance = linalg.in_blocks(moments, np.column_stack(rows), len(GRID))
         change = max(np.abs(shift).max(), np.abs(variance - 1).max() / 2)
         if change < max(0.01, 10 * solver.accuracy):

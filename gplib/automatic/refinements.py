@@ -20,7 +20,7 @@ from gplib.evidence.hyperpriors import Hierarchy, Hyperprior
 from gplib.evidence.learning import learn
 from gplib.evidence.surface import Fit
 from gplib.gp import GP
-from gplib.kernels import Matern
+from gplib.kernels import Kernel, Matern
 
 NEARLY_EXACT = 0.01  # a squared error, as a share of the variance of y
 
@@ -43,7 +43,7 @@ def smoothness_or_two_scales(best: Fit) -> Fit:
 
 def smoother(best: Fit) -> Fit:
     """ν = ∞ alone, for a single term."""
-    if (kernel := cast(Matern, best.model.kernel)).summands[1:] or kernel.nu == np.inf:
+    if (kernel := best.model.kernel).summands[1:] or _matern_in(kernel).nu == np.inf:
         return best
     return _decided(best, _with_nu(np.inf, best))
 
@@ -117,8 +117,15 @@ def _reshaped(best: Fit) -> Fit:
 
 
 def _with_nu(nu: float, fit: Fit) -> Fit:
-    kernel = replace(cast(Matern, fit.hyperprior.prior.kernel), nu=nu)
+    old = fit.hyperprior.prior.kernel
+    new = replace(_matern_in(old), nu=nu)
+    kernel = old.with_children(lambda _: new) if old.inner_kernels else new
     return _rival(fit, _under(fit.hyperprior, kernel=kernel), fit.point)
+
+
+def _matern_in(kernel: Kernel) -> Matern:
+    """It may be on standardised columns."""
+    return cast(Matern, next(iter(kernel.named_kernels.values())))
 
 
 def _decided(best: Fit, rival: Fit, n_more: int = 1) -> Fit:

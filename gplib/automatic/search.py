@@ -1,31 +1,31 @@
 """`find_kernel`: the evidence chooses among trend, seasonal and rough terms."""
 
+from __future__ import annotations  # so that a notebook's help shows short names
+
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 from itertools import cycle
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from gplib._inputs import checks
-from gplib._inputs.data import Data, observed
-from gplib._inputs.encoder import learn_encoding
+from gplib._inputs.data import Data
 from gplib._numerics import linalg
-from gplib._numerics.search.problem import Problem
+from gplib._numerics.search.problem import GAUSSIAN, Problem
 from gplib._numerics.search.sizes import rescaled
 from gplib._numerics.threads import one_thread
 from gplib._progress import progress_bar
-from gplib.automatic import large
+from gplib._types import ArrayLike
+from gplib.automatic import large, posing
 from gplib.automatic.candidates import Candidate, learned
 from gplib.automatic.changes import Changes
 from gplib.automatic.contest import with_solver
-from gplib.automatic.found import FoundPosterior, conditioned, unit_of, with_outliers
+from gplib.automatic.found import FoundPosterior, unit_of, with_outliers
 from gplib.automatic.outliers import outliers_under
 from gplib.automatic.terms import describe, periods_of
 from gplib.evidence.surface import penalised
-from gplib.gp import GP
-from gplib.kernels import Constant
+from gplib.gp import GP, Posterior
+from gplib.kernels import Constant, Matern
 
 __all__ = ["FoundPosterior", "find_kernel"]
 
@@ -35,7 +35,9 @@ CLOSE = 2  # times log n, the price of four hyperparameters: the score is that r
 
 
 @one_thread
-def find_kernel(X: ArrayLike, y: ArrayLike) -> FoundPosterior:
+def find_kernel(
+    X: ArrayLike, y: ArrayLike, *, noise_variance: ArrayLike | None = None
+) -> FoundPosterior:
     """Let the evidence choose a kernel along one input, and find any periods.
 
     It starts from noise alone, and tries one change at a time: it adds or drops a
@@ -52,6 +54,9 @@ def find_kernel(X: ArrayLike, y: ArrayLike) -> FoundPosterior:
         be found from two of their shorter gaps up to half their span. Above 700 rows,
         about 560 choose the kernel, and up to 2,000 then refine it. Above 4,000, the
         solver is chosen as in `fit`.
+    noise_variance
+        0 for exact values, or the squares of the error bars, as in `fit`. A jitter on
+        top of error bars is then one of the changes that it tries.
 
     Examples
     --------
@@ -61,15 +66,16 @@ def find_kernel(X: ArrayLike, y: ArrayLike) -> FoundPosterior:
     >>> round(posterior.periods["season"])
     12
     """
-    given, data = _posed(X, y)
+    given, data = _posed(X, y, noise_variance)
     whole = given.on(np.lexsort((given.y, given.X[:, 0])))  # so order changes nothing
-    changes, wild = Changes.along(whole.X[:, 0], whole.y), list[int]()
+    changes, wild = Changes.along(whole), list[int]()
 
     @cache
     def weighed(*rows: int) -> list[Candidate]:
         found = []
         with progress_bar("Weighing kernels", "kernels") as bar:
-            for candidate in _search(whole.on(np.array(rows)), changes, unit_of(data)):
+            on_rows = replace(changes, rows=whole.on(np.array(rows)))
+            for candidate in _search(on_rows, unit_of(data)):
                 found.append(candidate)
                 bar.update()
         return found
@@ -83,21 +89,22 @@ def find_kernel(X: ArrayLike, y: ArrayLike) -> FoundPosterior:
             # Exactly, since neighbours say little about a long period.
             problem = large.thinned(problem, large.EXACT_ROWS)
             best = replace(best, model=learned(best.model, problem, changes).model)
-        now_wild = outliers_under(best.model, whole.X, whole.y)
+        now_wild = outliers_under(best.model, whole)
         if is_last or now_wild == wild:
             break
         wild = now_wild
+    models = _close_to(best, candidates, problem)
+    told = posing.as_told(replace(given, prior=best.model), data, noise_variance)
     # Each outlier's noise is as large as its distance from any value that f may take.
-    reach, noise = np.ptp(problem.y), best.model.noise_variance
+    reach, noise = np.ptp(problem.y), np.mean(told.noise_variance)
     outliers = {
         (x, value): (abs(value - problem.y.mean()) + reach) ** 2 / noise
         for x, value in zip(whole.X[wild, 0], whole.y[wild], strict=True)
     }
-    models = _close_to(best, candidates, problem)
-    solver = with_solver(given, with_outliers(models[0], outliers)).solver
-    members = tuple(conditioned(model, data, outliers, solver) for model in models)
-    prior, solution = members[0].prior, members[0].solution
-    return FoundPosterior(prior, data, solution, tuple(candidates), members, solver)
+    given = with_solver(given, with_outliers(models[0], outliers))
+    told = posing.as_told(replace(given, prior=GP(Constant())), data, noise_variance)
+    errors = None if given.error_bars is None else told.noise_variance
+    return FoundPosterior.of(models, candidates, data, errors, outliers, given.solver)
 
 
 def _close_to(best: Candidate, others: list[Candidate], problem: Problem) -> list[GP]:
@@ -114,6 +121,8 @@ def _close_to(best: Candidate, others: list[Candidate], problem: Problem) -> lis
         structure = *each.model.hyperparameters, each.model.noise_shape is None
         if each.score > least and on_every_row(each) > least_on_every_row:
             close.setdefault(structure, each)
+    if problem.error_bars is not None or "noise_variance" not in problem.free:
+        return [each.model for each in close.values()]  # the noise is not ours to widen
     # As in (8.15), but twice over, since the terms were chosen as well as tuned.
     return [
         rescaled(problem, each.model, 1 + 4 * each.n_hyperparameters / n)
@@ -121,14 +130,18 @@ def _close_to(best: Candidate, others: list[Candidate], problem: Problem) -> lis
     ]
 
 
-def _search(rows: Problem, changes: Changes, unit: str) -> Iterator[Candidate]:
+def _search(changes: Changes, unit: str) -> Iterator[Candidate]:
     """Go round the changes, until all of them have failed on the best model."""
-    X, y = rows.X, rows.y
+    rows, y = changes.rows, changes.rows.y
+
+    def conditioned(model: GP) -> Posterior:
+        """Its prior's noise leaves out any error bars, as the next start's must."""
+        posterior = model.with_error_bars(rows.error_bars).condition(rows.X, y)
+        return replace(posterior, prior=model)
 
     def weigh(starts: list[GP], to_beat: float) -> Candidate:
-        fit = learned(
-            max(starts, key=rows.log_evidence), rows, changes, CANDIDATE_STEPS
-        )
+        start = max(map(changes.allowed, starts), key=rows.log_evidence)
+        fit = learned(start, rows, changes, CANDIDATE_STEPS)
         model, log_evidence, p = fit.model, fit.log_evidence, len(fit.point)
         p += round(getattr(model.noise_shape, "freedom", 0))
         score = penalised(log_evidence, p, len(periods_of(model)), len(y))
@@ -137,11 +150,17 @@ def _search(rows: Problem, changes: Changes, unit: str) -> Iterator[Candidate]:
         return Candidate(words, model, log_evidence, p, score, kept)
 
     level = Constant(rows.variance / len(y), name="level")
-    noise_alone = GP(level, rows.variance, y.mean(), rows.prior.encoder)
-    yield (best := weigh([noise_alone], -np.inf))
+    # If y is exact, the nearest thing to noise is a rough f.
+    rough = Matern(changes.span / 10, rows.variance, nu=0.5, name="rough")
+    kernel = level if "noise_variance" in rows.free else rough
+    yield (
+        best := weigh(
+            [GP(kernel, rows.variance, y.mean(), rows.prior.encoder)], -np.inf
+        )
+    )
     if not linalg.varies(y):
         return
-    posterior, every = best.model.condition(X, y), changes.in_order()
+    posterior, every = conditioned(best.model), changes.in_order()
     untried = set(every)
     for change in cycle(every):
         starts = change(posterior) if change in untried else []
@@ -149,22 +168,27 @@ def _search(rows: Problem, changes: Changes, unit: str) -> Iterator[Candidate]:
         if starts:
             yield (candidate := weigh(starts, best.score))
             if candidate.kept:
-                best, posterior = candidate, candidate.model.condition(X, y)
+                best, posterior = candidate, conditioned(candidate.model)
                 untried = set(every)
         if not untried:
             return
 
 
-def _posed(X: ArrayLike, y: ArrayLike) -> tuple[Problem, Data]:
+def _posed(X: ArrayLike, y: ArrayLike, noise: ArrayLike | None) -> tuple[Problem, Data]:
     """The data, checked."""
-    prior, data = observed(GP(Constant()), X, y, table=learn_encoding(X))
-    inputs, targets = data.X, data.y
-    if inputs.shape[1] != 1:
+    problem, data = posing.posed(
+        X, y, Constant(), GAUSSIAN, None, noise, (), "find_kernel"
+    )
+    if data.X.shape[1] != 1:
         raise ValueError(
             "X has labels, or more than one column. Give find_kernel one column of "
             "numbers or dates, such as the time. For a whole table, use fit."
         )
-    checks.require_rows(targets, 3, "find_kernel")
-    if not np.ptp(inputs):
+    if not np.ptp(data.X):
         raise ValueError("X is the same in every row. Give an input that varies.")
-    return Problem.of(prior, data, any_size=True)
+    if problem.is_exact:
+        trace = replace(
+            problem.prior, noise_variance=large.NEGLIGIBLE * problem.variance
+        )
+        problem = replace(problem, prior=trace)
+    return problem, data

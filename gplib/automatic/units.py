@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 
 from gplib._inputs import checks
-from gplib._inputs.names import origins
 from gplib._numerics.rows import spreads_of_inputs
-from gplib._types import Columns, Indices, Matrix, Vector
+from gplib._types import Indices, Matrix, Vector
 from gplib.kernels import Constant, Kernel, Linear, Polynomial, Sum
 from gplib.kernels._columns import OnColumns, OnView
 from gplib.kernels._roles import AMPLITUDE, PERIOD
@@ -44,46 +43,36 @@ class Standardised(OnView):
         return f"Standardised({self.inner})"
 
 
-def for_table(kernel: Kernel, columns: Columns) -> Kernel:
-    """`kernel`, ready to be fitted to an encoded table.
-
-    A term with no variance gains one. A value for each of the table's columns is
-    repeated for all the columns that a label has become.
-    """
+def with_variances(kernel: Kernel) -> Kernel:
+    """`kernel`, in which any term that has no variance has gained one."""
     terms = checks.as_kind(kernel, "kernel").summands
     if bare := [term for term in terms if AMPLITUDE not in term.named_roles.values()]:
         terms = [Constant() * term if term in bare else term for term in terms]
-        kernel = Sum.of(*terms) if len(terms) > 1 else terms[0]
-    kernel = kernel.for_columns(columns)
-    origin = origins(columns, 0)
-    if len(set(origin)) == len(origin):
-        return kernel
-    # Whatever picks columns for a member picks their origins from these rows.
-    seen = kernel.inputs_of_members(np.tile(origin.astype(float), (2, 1)))
-    changes = {}
-    for (name, member), inputs in zip(kernel.named_kernels.items(), seen, strict=True):
-        which = np.cumsum(np.diff(inputs[0], prepend=inputs[0, 0]) != 0)
-        for key in member.own_roles:
-            if np.shape(value := getattr(member, key)) == (which[-1] + 1,):
-                changes[f"{name}.{key}"] = value[which]
-    return kernel.with_hyperparameters(changes)
+        return Sum.of(*terms) if len(terms) > 1 else terms[0]
+    return kernel
 
 
 def in_spreads(
-    kernel: Kernel, X: Matrix, origin: Indices, alone: bool = True
+    kernel: Kernel,
+    X: Matrix,
+    origin: Indices,
+    literal: list[Kernel],
+    alone: bool = True,
 ) -> Kernel:
     """With each part that weighs several inputs alike put on standardised columns.
 
     A line or polynomial that is a term `alone` is centred too. In a product it is not,
-    for there its zero has a meaning.
+    for there its zero has a meaning. The `literal` parts stay as they are.
     """
     if isinstance(kernel, OnColumns):
         seen = kernel.seen(X), kernel.seen(origin[None].astype(float))[0].astype(int)
-        return replace(kernel, inner=in_spreads(kernel.inner, *seen, alone))
+        return replace(kernel, inner=in_spreads(kernel.inner, *seen, literal, alone))
     if isinstance(kernel, Combination):
         alone &= isinstance(kernel, Sum)
-        parts = (in_spreads(part, X, origin, alone) for part in kernel.parts)
+        parts = (in_spreads(part, X, origin, literal, alone) for part in kernel.parts)
         return replace(kernel, parts=tuple(parts))
+    if kernel in literal:
+        return kernel
     spread, several = spreads_of_inputs(X, origin), bool(np.ptp(origin))
     spread = np.where(spread > 0, spread, np.abs(X[0]) + (X[0] == 0))
     if alone and type(kernel) in (Linear, Polynomial):

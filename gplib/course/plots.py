@@ -44,9 +44,15 @@ def band(
     """A 95% band between two curves: for the function f, or for observations y."""
     x, lower, upper = _left_to_right(x, lower, upper)
     color = color or (style.POSTERIOR if of == "f" else style.NOISE)
-    tint = 1 - 0.27 * (1 - np.array(to_rgb(color)))  # opaque, so that bands do not mix
     label, zorder = label or f"95% band for ${of}$", 0.6 if of == "f" else 0.5
-    ax.fill_between(x, lower, upper, color=tint, lw=0, label=label, zorder=zorder)
+    ax.fill_between(
+        x, lower, upper, color=tint(color), lw=0, label=label, zorder=zorder
+    )
+
+
+def tint(color: str) -> Vector:
+    """A band's pale colour. It is opaque, so that bands do not mix."""
+    return np.asarray(1 - 0.27 * (1 - np.array(to_rgb(color))))
 
 
 def prediction(
@@ -122,7 +128,7 @@ def along(ax: Axes, optimizer: "Optimizer", name: str) -> None:
         label = "mean, and 95% interval for $f$"
         reach = f.interval(0.95)[1] - f.mean
         ax.errorbar(grid + 0.15, f.mean, reach, fmt="s", c=style.POSTERIOR, label=label)
-        ticks = [_short_name(choice) for choice in parameter.choices]
+        ticks = [short_name(choice) for choice in parameter.choices]
         angle, side = (25, "right") if sum(map(len, ticks)) > 32 else (0, "center")
         ax.set_xticks(grid, ticks, parse_math=False, rotation=angle, ha=side)
     else:
@@ -212,7 +218,7 @@ def _evaluations(
         data(ax, x[bad], result.values[bad], label="infeasible", held_out=True)
 
 
-def _short_name(choice: object) -> str:
+def short_name(choice: object) -> str:
     text = str(getattr(choice, "__name__", choice))
     return text if len(text) <= 24 else text[:23] + "…"
 

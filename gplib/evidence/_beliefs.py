@@ -26,6 +26,7 @@ HYPERPRIORS: dict[str, dict[str, tuple[float, float]]] = {
         "Distance": (1.5, 1.5),
         "Distances": (3, 1),  # one for each input, which overfit more easily
         "Ratio": (1, 1),
+        "Shares": (1, 3),  # a label's own variance, beside what it has in common
         "Period": (1, 0.1),  # if it was stated: a year is not to become a trend
         "noise_variance": (0.3, 2),
     },

@@ -34,7 +34,8 @@ def log_evidence_and_gradient(
     prior, data = observed(prior, X, y)
     checks.require_rows(data.y, 1, "The gradient")
     solver = Dense(prior, data.X)
-    return solver.regress(data.y).log_evidence, solver.slopes(0 * data.y)
+    evidence = solver.regress(data.y).log_evidence
+    return evidence, prior.own_slopes(solver.slopes(0 * data.y))
 
 
 @one_thread

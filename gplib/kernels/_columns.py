@@ -3,10 +3,9 @@
 from abc import abstractmethod
 from collections.abc import Hashable
 from dataclasses import replace
-from numbers import Integral
-from typing import Self
+from typing import Any, ClassVar
 
-from gplib._inputs.names import origins
+from gplib._inputs import names
 from gplib._types import Columns, Matrix, Slopes, Vector
 from gplib.kernels.base import Kernel
 
@@ -35,17 +34,16 @@ class OnView(Kernel):
         return [self.seen(X)]
 
 
-class OnColumns(OnView):
+class Chooser:
     """`inner` on the `chosen` columns. `known` names the columns of the last table."""
 
+    inner: Any
     chosen: tuple[Hashable, ...]
-    known: Columns = None
-    settings = ("chosen", "known")
+    known: Columns
+    settings: ClassVar[tuple[str, ...]] = ("chosen", "known")
 
     def __post_init__(self) -> None:
-        kinds = {type(column) for column in self.chosen}
-        valid = all(issubclass(kind, str | Integral) for kind in kinds)
-        if not kinds or not valid or bool in kinds:
+        if not self.chosen or not all(map(names.is_a_column, self.chosen)):
             raise ValueError(
                 f"on was given {self.chosen}. Give one or more names or positions, as "
                 'in on("east", "north") or on(0, 1).'
@@ -54,36 +52,30 @@ class OnColumns(OnView):
     def check_inputs(self, X: Matrix, name: str) -> None:
         self.inner.check_inputs(self.seen(X), f"{name} on {self.chosen}")
 
-    def for_columns(self, columns: Columns) -> Self:
+    def for_columns(self: Any, columns: Columns) -> Any:
         if columns is None:  # a plain array is taken to be in the last table's order
             return self
         bound = replace(self, known=columns)
-        inner = tuple(columns[j] for j in bound._positions(len(columns)))
+        inner = tuple(columns[j] for j in bound.positions(len(columns)))
         return replace(bound, inner=self.inner.for_columns(inner))
 
-    def seen(self, X: Matrix) -> Matrix:
-        return X[:, self._positions(X.shape[1])]
+    def without(self: Any, position: int, width: int) -> Any:
+        chosen = tuple(names.shifted(c, position, width) for c in self.chosen)
+        return replace(self, chosen=chosen)
 
-    def _positions(self, n_columns: int) -> list[int]:
-        """The chosen columns. A column of labels has become several."""
-        origin = origins(self.known, n_columns)[:n_columns].tolist()
-        sources = (getattr(column, "column", column) for column in self.known or ())
-        names, width = dict(zip(origin, sources, strict=False)), origin[-1] + 1
-        positions = []
-        for column in self.chosen:
-            found = {j for j, name in names.items() if name == column}
-            if isinstance(column, Integral) and -width <= int(column) < width:
-                found.add(int(column) % width)
-            if len(found) != 1:
-                have = f"the columns {[*names.values()]}" if names else "no names"
-                raise ValueError(
-                    f"{self!r} needs one column {column!r}, but X has {have}. Give a "
-                    f"name that appears once, or a position from 0 to {width - 1} "
-                    "that is not another column's name."
-                )
-            positions += [j for j, source in enumerate(origin) if source in found]
-        return positions
+    def seen(self, X: Matrix) -> Matrix:
+        return X[:, self.positions(X.shape[1])]
+
+    def positions(self, n_columns: int) -> list[int]:
+        return names.positions_of(self.chosen, self.known, n_columns, self)
 
     def __repr__(self) -> str:
         inner = f"({self.inner})" if self.inner.is_glue else f"{self.inner}"
         return f"{inner}.on({', '.join(map(repr, self.chosen))})"
+
+
+class OnColumns(Chooser, OnView):
+    """A kernel on some columns."""
+
+    chosen: tuple[Hashable, ...]
+    known: Columns = None

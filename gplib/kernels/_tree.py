@@ -1,12 +1,12 @@
 """A kernel as a tree of kernels and hyperparameters: naming, changing and walking it.
 
-This is `Kernel`'s bookkeeping, which has no mathematics in it.
+This is the bookkeeping of `Kernel` and `Mean`, which has no mathematics in it.
 """
 
 import re
 from abc import ABC
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
@@ -14,7 +14,14 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, dataclass_transform
 
 import numpy as np
 
-from gplib._inputs.checks import require_covariances, require_known
+from gplib._inputs.checks import (
+    as_inputs,
+    as_kind,
+    as_new_inputs,
+    require_covariances,
+    require_known,
+)
+from gplib._inputs.names import column_names, origins
 from gplib._printing import show
 from gplib._types import ArrayLike, Columns, Matrix, Slopes, Value
 from gplib.kernels._roles import Role, declared_role
@@ -26,20 +33,21 @@ if TYPE_CHECKING:
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
 @dataclass(frozen=True, eq=False, repr=False)
 class Tree(ABC):
-    """The base of `Kernel`. Every subclass is a frozen dataclass."""
+    """The base of `Kernel` and `Mean`. Every subclass is a frozen dataclass."""
 
     name: str | None = field(default=None, kw_only=True)
     settings: ClassVar[tuple[str, ...]] = ()
     is_glue: ClassVar[bool] = False  # a sum, say, which has no name or numbers
     __array_ufunc__ = None  # so that a numpy number times a kernel reaches __rmul__
     _kind: ClassVar[str]
+    _role_of = staticmethod(declared_role)
     _declared: ClassVar[dict[str, Role]]
 
     def __init_subclass__(cls) -> None:
         dataclass(frozen=True, eq=False, repr=False)(cls)
         cls._kind = re.sub("(?<=[a-z])(?=[A-Z])", "_", cls.__name__).lower()
         fixed = {key for c in cls.__mro__ for key in vars(c).get("settings", ())}
-        roles = {f.name: declared_role(f.name, f.type) for f in fields(cls)[1:]}
+        roles = {f.name: cls._role_of(f.name, f.type) for f in fields(cls)[1:]}
         cls._declared = {k: r for k, r in roles.items() if r and k not in fixed}
         _forget_shortcuts(cls)
 
@@ -117,9 +125,51 @@ class Tree(ABC):
             return np.array([slope(step) for step in 1e-6 * np.eye(len(value))])
         return slope(1e-6 * unit(X2, value) + 1e-12 * abs(value) if unit else 1e-6)
 
+    # Meeting data.
+
+    def ready(self, columns: Columns, X: Matrix, name: str) -> Self:
+        """This kernel for these inputs, which it checks, with these column names."""
+        tree = self.for_columns(columns)
+        if not len(X):
+            return tree
+        tree.check_inputs(X, name)
+        return tree.for_inputs(X)
+
     def for_columns(self, columns: Columns) -> Self:
-        """This kernel, ready for inputs whose columns have these names."""
         return self.with_children(lambda child: child.for_columns(columns))
+
+    def for_inputs(self, X: Matrix) -> Self:
+        """With hyperparameters for the labels in X, if it needs any and has none."""
+        seen = iter(self.inner_inputs(X))
+        return self.with_children(lambda child: child.for_inputs(next(seen)))
+
+    def without(self, position: int, width: int) -> Self:
+        """This kernel, for a table that has lost the column at this position."""
+        return self.with_children(lambda child: child.without(position, width))
+
+    def for_labels(self, columns: Columns) -> Self:
+        """A value for each column is repeated for all those that a label has become."""
+        tree, origin = self.for_columns(columns), origins(columns, 0)
+        if len(set(origin)) == len(origin):
+            return tree
+        # Whatever picks columns for a member picks their origins from these rows.
+        seen = tree.inputs_of_members(np.tile(origin.astype(float), (2, 1)))
+        changes = {}
+        for (name, member), X in zip(tree.named_kernels.items(), seen, strict=True):
+            which = np.cumsum(np.diff(X[0], prepend=X[0, 0]) != 0)
+            for key in member.own_roles:
+                if np.shape(value := getattr(member, key)) == (which[-1] + 1,):
+                    changes[f"{name}.{key}"] = value[which]
+        return tree.with_hyperparameters(changes)
+
+    def on_checked(self, X: ArrayLike, X2: Any = None) -> tuple[Self, Matrix, Matrix]:
+        """This kernel made ready for a user's inputs, and those as two matrices."""
+        left = right = as_inputs(X)
+        tree = self.ready(columns := column_names(X), left, "X")
+        if X2 is not None:
+            right = as_new_inputs(X2, left.shape[1], columns, "X2")
+            tree.check_inputs(right, "X2")
+        return tree, left, right
 
     # Taking apart.
 
@@ -160,6 +210,17 @@ class Tree(ABC):
         pairs = zip(self.inner_kernels, self.inner_inputs(X), strict=True)
         below = [x for inner, seen in pairs for x in inner.inputs_of_members(seen)]
         return below if self.is_glue else [X, *below]
+
+    def roles_and_inputs(self, X: Matrix) -> dict[str, tuple[Role, Matrix]]:
+        """For each hyperparameter, its role and the inputs that its kernel sees."""
+        members = zip(
+            self.named_kernels.items(), self.inputs_of_members(X), strict=True
+        )
+        return {
+            f"{name}.{key}": (role, seen)
+            for (name, member), seen in members
+            for key, role in member.own_roles.items()
+        }
 
     # Hyperparameters.
 
@@ -217,7 +278,8 @@ class Tree(ABC):
         return {key: value for key, value in vars(self).items() if key not in cached}
 
     def __repr__(self) -> str:
-        shown = [f"{f.name}={show(getattr(self, f.name))}" for f in fields(self)[1:]]
+        keys = [f.name for f in fields(self)[1:] if f.repr]
+        shown = [f"{key}={show(getattr(self, key))}" for key in keys]
         named = [f"name={self.name!r}"] if self.name else []
         return f"{type(self).__name__}({', '.join(shown + named)})"
 
@@ -236,6 +298,12 @@ def _forget_shortcuts(cls: type) -> None:
     for shortcut in ("diagonal", "gradient"):
         if min(map(age, formulas)) < age(shortcut):
             setattr(cls, shortcut, getattr(general, shortcut))
+
+
+def flattened(kernels: Iterable[Any], kind: Any) -> tuple["Kernel", ...]:
+    """Those kernels, but the parts of any that is of this kind, such as a sum."""
+    checked = (as_kind(kernel, "kernel") for kernel in kernels)
+    return tuple(p for k in checked for p in (k.parts if isinstance(k, kind) else [k]))
 
 
 def _kernels_in(value: Any) -> tuple[Any, ...]:

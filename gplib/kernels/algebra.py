@@ -8,9 +8,9 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from gplib._inputs.checks import as_kind
 from gplib._types import Matrix, Slopes, Vector
 from gplib.kernels._roles import Amplitude
+from gplib.kernels._tree import flattened
 from gplib.kernels.base import Kernel
 
 
@@ -50,11 +50,8 @@ class Combination(Kernel):
     @classmethod
     def of(cls, *operands: Any) -> Self:
         """Join kernels into one flat combination. A number stands for a `Constant`."""
-        parts: list[Kernel] = []
-        for k in operands:
-            kernel = Constant(float(k)) if isinstance(k, Real) else as_kind(k, "kernel")
-            parts += kernel.parts if isinstance(kernel, cls) else [kernel]
-        return cls(tuple(parts))
+        kernels = (Constant(float(k)) if isinstance(k, Real) else k for k in operands)
+        return cls(flattened(kernels, cls))
 
     def covariance(self, X: Matrix, X2: Matrix) -> Matrix:
         return reduce(self.operation, (k.checked_covariance(X, X2) for k in self.parts))

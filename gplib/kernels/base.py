@@ -6,7 +6,7 @@ from collections.abc import Hashable
 import numpy as np
 
 import gplib  # sums and products are built on this class, so they are looked up late
-from gplib._inputs import checks, names
+from gplib._inputs import checks
 from gplib._numerics import linalg
 from gplib._types import ArrayLike, Matrix, Slopes, Vector
 from gplib.kernels._tree import Tree
@@ -77,19 +77,13 @@ class Kernel(Tree):
 
     def __call__(self, X: ArrayLike, X2: ArrayLike | None = None) -> Matrix:
         """The matrix of k(x, x′) for rows x of `X` and x′ of `X2` (by default `X`)."""
-        left = right = checks.as_inputs(X)
-        kernel = self.for_columns(columns := names.column_names(X))
-        kernel.check_inputs(left, "X")
-        if X2 is not None:
-            right = checks.as_new_inputs(X2, left.shape[1], columns, "X2")
-            kernel.check_inputs(right, "X2")
+        kernel, left, right = self.on_checked(X, X2)
         checks.require_affordable(len(left), len(right), "X")
         return linalg.whole(kernel.checked_covariance, left, right)
 
     def diag(self, X: ArrayLike) -> Vector:
         """The prior variance k(x, x) at each row of `X`."""
-        inputs, kernel = checks.as_inputs(X), self.for_columns(names.column_names(X))
-        kernel.check_inputs(inputs, "X")
+        kernel, inputs, _ = self.on_checked(X)
         return kernel.diagonal(inputs)
 
     # Combining.

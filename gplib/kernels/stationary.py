@@ -11,10 +11,10 @@ from gplib._numerics import derivatives, linalg
 from gplib._types import Matrix, Slopes, Vector
 from gplib.kernels._roles import (
     Amplitude,
-    AsGiven,
     Distance,
     PerInput,
     Period,
+    Positive,
     Ratio,
     Unstated,
 )
@@ -123,7 +123,7 @@ class RationalQuadratic(Radial):
     """k = variance × (1 + r²/2α)^(−α), equation (7.9): RBFs of many length-scales."""
 
     _: KW_ONLY
-    alpha: AsGiven = 1.0
+    alpha: Positive = 1.0
 
     def profile(self, r2: Matrix) -> Matrix:
         return np.exp(-self.alpha * np.log1p(r2 / (2 * self.alpha)))

@@ -11,7 +11,7 @@ from gplib._numerics.search.problem import Problem
 from gplib._numerics.search.sizes import typical_model
 from gplib._types import Matrix, Slopes, Three, Value, Vector
 from gplib.gp import GP
-from gplib.kernels._roles import PERIOD
+from gplib.kernels._roles import PERIOD, SIGNED
 
 REACH = np.log(1e9)  # how far a positive hyperparameter may go from its usual sizes
 
@@ -32,6 +32,9 @@ class Logarithms:
         roles = problem.roles.items()
         self.units = {k: role.unit(X, given[k]) for k, (role, X) in roles if role.unit}
         self.units["mean"] = np.sqrt(max(level, problem.variance))
+        for name in (k for k in problem.in_the_mean if problem.roles[k][0] is SIGNED):
+            slope = np.abs(typical.mean.derivatives(problem.X, name)).max()  # type: ignore[union-attr]
+            self.units[name] = self.units["mean"] / slope if slope else self.units[name]
         self.is_signed = self.flat(dict.fromkeys(self.units, 1)) == 1
         self.unit = self.flat(self.units, 1)
         self.origin = self.flat(typical.hyperparameters)

@@ -51,6 +51,7 @@ class Departures:
         self.d, self.size = int(self.origin[-1]) + 1, problem.variance
         self.level = float(problem.prior.hyperparameters["mean"])
         self.has_noise = "noise_variance" in problem.free
+        self.is_exact = problem.is_exact
         self.mean_unit = np.sqrt(self.size) * ("mean" in problem.free)
 
     @property
@@ -72,11 +73,10 @@ class Departures:
                 ratio = ratio * self._by_column(np.exp(own))
             second = replace(second, lengthscale=ratio * every, variance=size * short)
             kernel = TwoScales((kernel, second))
-        noise = np.exp(point[1]) + LEAST_NOISE * self.n * variance
-        mean, noise = (
-            self.level + self.mean_unit * point[3],
-            size * noise * self.has_noise,
-        )
+        floor = LEAST_NOISE * self.n * variance * (self.has_noise or self.is_exact)
+        noise = size * (np.exp(point[1]) * self.has_noise + floor)
+        noise += 0.0 if self.has_noise else self.prior.noise_variance
+        mean = self.level + self.mean_unit * point[3]
         return replace(self.prior, kernel=kernel, noise_variance=noise, mean=mean)
 
     def _by_column(self, by_input: Vector) -> Vector:
@@ -106,6 +106,7 @@ class Departures:
     def curvature(self, solver: Solver, point: Vector) -> Matrix | None:
         """With vⱼ = (∂ⱼK_y) α, the curvature is on average ½ vᵢᵀ K_y⁻¹ vⱼ."""
         pieces, terms = [*solver.pieces()], solver.prior.kernel.summands
+        learned = solver.learned_noise
         some, roots = pieces[:: len(pieces) // 64 + 1], []  # which is enough for a step
         for rows, start, local in some:
             X, L, alpha = local.X, local.cholesky, local.alpha
@@ -114,7 +115,7 @@ class Departures:
                 z[:start] *= np.sqrt(2)
                 alpha = linalg.whiten(L, z, transposed=True)
             by_terms = [_times_alpha(cast(Radial, k), X, alpha) for k in terms]
-            v = np.vstack([*by_terms, solver.prior_noise[rows] * alpha])
+            v = np.vstack([*by_terms, learned[rows] * alpha])
             # The mean's curvature is 1ᵀ K_y⁻¹ 1, and on average it has no cross terms.
             roots.append(root := np.zeros((len(X) - start + 1, len(v) + 1)))
             root[:-1, :-1] = linalg.whiten(L, v.T)[start:] / np.sqrt(2)
@@ -133,7 +134,8 @@ class Departures:
         by_whole, by_mean = slopes.T[-2:]
         inverse_squares = (lengthscale := self.lengthscales(point)) ** -2
         floor = LEAST_NOISE * self.n / self.rho(lengthscale)
-        by_noise = by_whole / (1 + floor * np.exp(point[0] - point[1]))
+        by_whole = by_whole * (self.has_noise or self.is_exact)
+        by_noise = self.has_noise * by_whole / (1 + floor * np.exp(point[0] - point[1]))
         by_signal = by_variance + by_whole - by_noise
         # At a given signal, a longer length-scale needs a larger variance.
         reach = inverse_squares.sum()

@@ -10,8 +10,10 @@ import numpy as np
 from gplib._inputs import checks
 from gplib._inputs.data import Data
 from gplib._inputs.names import origins
+from gplib._means import Mean
 from gplib._numerics import linalg
 from gplib._numerics.rows import some_rows
+from gplib._numerics.search.means import is_linear, least_squares
 from gplib._types import Columns, Indices, Matrix, State, Value, Vector
 from gplib.gp import GP
 from gplib.inference import Approximation, GaussianNoise, Likelihood
@@ -24,7 +26,10 @@ GAUSSIAN = GaussianNoise()
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """A prior whose `free` hyperparameters are to be learned from X and y."""
+    """A prior whose `free` hyperparameters are to be learned from X and y.
+
+    `error_bars` holds known variances, to which the prior's noise is added.
+    """
 
     prior: GP
     X: Matrix
@@ -33,6 +38,7 @@ class Problem:
     likelihood: Likelihood = GAUSSIAN
     solver: Callable[[GP, Matrix], Solver] = Dense
     has_pilot: bool = True
+    error_bars: Vector | None = None
 
     @classmethod
     def of(
@@ -41,29 +47,34 @@ class Problem:
         data: Data,
         fixed: Collection[str] = (),
         likelihood: Likelihood = GAUSSIAN,
-        any_size: bool = False,
+        is_automatic: bool = False,
     ) -> tuple[Self, Data]:
         """The problem that a user posed, and the data with their copies found.
 
         The prior then keeps the table's encoding, and so does every model made from it.
+        For `fit`, the data may be of any size, and copies are always looked for.
         """
         checks.require_learnable(data.X, data.y, 2, "Learning hyperparameters")
-        if not any_size:
+        if not is_automatic:
             checks.require_affordable(len(data.y), len(data.y), "X")
         fixed = [fixed] if isinstance(fixed, str) else fixed
         checks.require_known(fixed, prior.hyperparameters)
         free = tuple(name for name in prior.hyperparameters if name not in fixed)
         data = replace(data, copies=None)
-        if "noise_variance" in free or not likelihood.is_additive:
+        if "noise_variance" in free or is_automatic:
             data = data.merged(prior.kernel, likelihood.is_additive)
         encoder = replace(data.encoder, merges_copies=data.copies is not None)
         if prior.encoder or encoder.columns or encoder.merges_copies:
             prior = replace(prior, encoder=encoder)
-        return cls(prior, *data.distinct, free, likelihood), data
+        known = data.once(data.known)
+        errors = known if likelihood.column is None else None
+        problem = cls(prior, *data.distinct, free, likelihood.given(known))
+        return replace(problem, error_bars=errors), data
 
     def infer(self, model: GP, state: State = None) -> Approximation:
         """The posterior and the log evidence, or a `ValueError` that says why not."""
-        return self.likelihood.approximate(self.solver(model, self.X), self.y, state)
+        solver = self.solver(model.with_error_bars(self.error_bars), self.X)
+        return self.likelihood.approximate(solver, self.y, state)
 
     def log_evidence(self, model: GP) -> float:
         """It is −inf where a search has tried a model that cannot fit."""
@@ -74,7 +85,22 @@ class Problem:
 
     def on(self, rows: Indices) -> Self:
         """The same problem, with only these rows, and so with the exact solver."""
-        return replace(self, X=self.X[rows], y=self.y[rows], solver=Dense)
+        known, errors = (
+            np.asarray(each)[rows] if np.ndim(each) else None  # type: ignore[arg-type]
+            for each in (self.likelihood.known, self.error_bars)
+        )
+        some = replace(self, X=self.X[rows], y=self.y[rows], error_bars=errors)
+        return replace(some, likelihood=self.likelihood.given(known), solver=Dense)
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether y is known to be f itself."""
+        is_none = "noise_variance" not in self.free and self.error_bars is None
+        return (
+            self.likelihood.is_additive
+            and is_none
+            and not np.any(self.prior.noise_variance)
+        )
 
     @cached_property
     def pilot(self) -> Self:
@@ -104,21 +130,41 @@ class Problem:
     @cached_property
     def regressions(self) -> list["Problem"]:
         """Gaussian problems that are like this one, and quick to scan."""
-        free, targets = self.free, [self.f]
+        prior, free, targets = self.prior, self.free, [self.f]
+        if self.error_bars is not None:
+            prior = replace(prior, noise_variance=float(np.median(self.error_bars)))
         if not self.likelihood.is_additive:
             free = tuple(dict.fromkeys([*free, "noise_variance"]))
         elif (self.f != self.y).any():  # what was taken for wild may be a true peak
             targets.append(self.y)
-        return [Problem(self.prior, self.X, each, free) for each in targets]
+        return [Problem(prior, self.X, each, free) for each in targets]
 
     @cached_property
     def roles(self) -> dict[str, tuple[Role, Matrix]]:
-        """For each free hyperparameter of the kernel, its role and its inputs."""
-        kernel, found = self.prior.kernel, dict[str, tuple[Role, Matrix]]()
-        inputs = kernel.inputs_of_members(self.X)
-        for (name, member), X in zip(kernel.named_kernels.items(), inputs, strict=True):
-            found |= {f"{name}.{k}": (role, X) for k, role in member.own_roles.items()}
+        """For each free hyperparameter of the kernel or a `Mean`: role and inputs."""
+        found = self.prior.kernel.roles_and_inputs(self.X)
+        if isinstance(self.prior.mean, Mean):
+            found |= self.prior.mean.roles_and_inputs(self.X)
         return {name: pair for name, pair in found.items() if name in self.free}
+
+    @cached_property
+    def in_the_kernel(self) -> dict[str, tuple[Role, Matrix]]:
+        return {k: pair for k, pair in self.roles.items() if k not in self.in_the_mean}
+
+    @cached_property
+    def in_the_mean(self) -> list[str]:
+        """A `Mean`'s free hyperparameters."""
+        return [k for k in self.roles if k not in self.prior.kernel.named_roles]
+
+    @cached_property
+    def sizes_in_the_mean(self) -> list[str]:
+        """Those in which it is linear, such as a level, but not a place."""
+        typical = {
+            k: self.roles[k][0].typical(self.roles[k][1], self.prior.hyperparameters[k])
+            for k in self.in_the_mean
+        }
+        mean = self.prior.with_hyperparameters(typical).mean
+        return [k for k in self.in_the_mean if is_linear(mean, self.X, k)]
 
     def kinds(self, name: str) -> list[str]:
         """What a table of hyperpriors may call this one, the most particular first."""
@@ -129,11 +175,16 @@ class Problem:
     @cached_property
     def variance(self) -> float:
         """The variance that f and the noise have to account for."""
-        if least := self.likelihood.least_variance(self.y):
-            return max(float(self.f.var()), least)
-        if "mean" in self.free:
-            return target_variance(self.f, self.f.mean())
-        return target_variance(self.f, self.prior.checked_mean(self.X))
+        least, names = self.likelihood.least_variance(self.y), self.sizes_in_the_mean
+        if "mean" in self.free or (least and isinstance(self.prior.mean, float)):
+            centre = self.f.mean()
+        else:
+            centre = least_squares(self.prior, self.X, self.f, names).checked_mean(
+                self.X
+            )
+        if least:
+            return max(float(np.mean((self.f - centre) ** 2)), least)
+        return target_variance(self.f, centre)
 
 
 def target_variance(y: Vector, centre: Value) -> float:

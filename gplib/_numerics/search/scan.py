@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -9,6 +10,7 @@ from scipy.spatial.distance import cdist
 
 from gplib._numerics import linalg
 from gplib._numerics.rows import typical_distance
+from gplib._numerics.search.means import least_squares
 from gplib._numerics.search.problem import Problem
 from gplib._numerics.search.sizes import can_rescale, rescaled, sized, typical_model
 from gplib._types import Matrix, Value, Vector
@@ -59,15 +61,16 @@ def peaks_of(rungs: list[Start]) -> list[Start]:
 
 
 def ranked(problem: Problem) -> list[Start]:
-    """Starts with the given periods: the best, then other peaks, then the rest."""
+    """Starts with the given periods and mean: the best, other peaks, then the rest."""
     given, shapes = problem.prior.hyperparameters, typical_shapes(problem)
     # A kernel may measure distance in its own way, so try the given values too.
     found = scan(problem, [sized(problem, {}), sized(problem, shapes)])
     peaks = [best_of(found)]
     # A hyperparameter that does not say what it is for may be a distance, or may not.
-    present = {role for role, _ in problem.roles.values()}
+    roles = problem.in_the_kernel
+    present = {role for role, _ in roles.values()}
     for kind in (kind for kind in (DISTANCE, UNDECLARED) if kind in present):
-        seen = {k: X for k, (r, X) in problem.roles.items() if r in (DISTANCE, kind)}
+        seen = {k: X for k, (r, X) in roles.items() if r in (DISTANCE, kind)}
         ladders = {name: ladder(X, given[name]) for name, X in seen.items()}
         n_rungs = max(map(len, ladders.values()))
         trials = [dict(shapes) for _ in range(n_rungs)]
@@ -86,7 +89,7 @@ def typical_shapes(problem: Problem) -> dict[str, Value]:
     given, typical = problem.prior, typical_model(problem)
     return {
         name: (given if role is PERIOD else typical).hyperparameters[name]
-        for name, (role, _) in problem.roles.items()
+        for name, (role, _) in problem.in_the_kernel.items()
     }
 
 
@@ -102,6 +105,10 @@ def _tuned(problem: Problem, model: GP, noise: dict[str, float]) -> Start:
             shift = ones @ residual / (ones @ ones)
             trial = replace(trial, mean=float(trial.hyperparameters["mean"] + shift))
             residual = residual - shift * ones
+        if names := problem.sizes_in_the_mean:
+            whiten = partial(linalg.whiten, solution.cholesky)
+            trial = least_squares(trial, problem.X, problem.y, names, whiten)
+            residual = whiten(problem.y - trial.checked_mean(problem.X))
         misfit, scale = float(residual @ residual), 1.0
         if can_rescale(problem):
             trial = rescaled(problem, trial, scale := max(misfit / n, 1e-8))
@@ -112,9 +119,9 @@ def _tuned(problem: Problem, model: GP, noise: dict[str, float]) -> Start:
 
 def _one_by_one(problem: Problem, best: Start) -> list[Start]:
     """Trials that move one hyperparameter at a time, each from the best so far."""
-    several = sum(role is DISTANCE for role, _ in problem.roles.values()) > 1
-    found = [best]
-    for name, (role, X) in problem.roles.items():
+    roles, found = problem.in_the_kernel, [best]
+    several = sum(role is DISTANCE for role, _ in roles.values()) > 1
+    for name, (role, X) in roles.items():
         now = {key: best.model.hyperparameters[key] for key in problem.roles}
         values = [value * np.ones_like(now[name]) for value in role.candidates(X)]
         values = ladder(X, now[name]) if several and role is DISTANCE else values

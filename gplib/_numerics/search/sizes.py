@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from gplib._numerics.search.means import least_squares
 from gplib._numerics.search.problem import Problem
 from gplib._types import Matrix, Value
 from gplib.gp import GP
@@ -33,6 +34,7 @@ def sized(problem: Problem, shapes: Mapping[str, Value]) -> GP:
 
 def _sized(problem: Problem, shapes: Mapping[str, Value]) -> GP:
     prior = problem.prior.with_hyperparameters(shapes)
+    prior = least_squares(prior, problem.X, problem.f, problem.sizes_in_the_mean)
     X = problem.X[:: len(problem.X) // 32 + 1]
     terms = prior.kernel.summands
     share, about_mean = problem.variance / len(terms), "mean" in problem.free
@@ -55,8 +57,10 @@ def _sized(problem: Problem, shapes: Mapping[str, Value]) -> GP:
 
 def can_rescale(problem: Problem) -> bool:
     """Whether the size of every term is free, and that of any noise that is added."""
-    has_free_noise = "noise_variance" in problem.free
-    is_fixed = problem.likelihood.is_additive and not has_free_noise
+    has_free_noise = "noise_variance" in problem.free and problem.error_bars is None
+    is_fixed = problem.likelihood.is_additive and not (
+        has_free_noise or problem.is_exact
+    )
     return all(amplitudes(problem, problem.prior)) and not is_fixed
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from gplib._numerics.frequencies import frequencies, multiples
 from gplib._numerics.rows import some_rows, typical_distance
+from gplib._numerics.search.mean_starts import found_means
 from gplib._numerics.search.problem import Problem
 from gplib._numerics.search.scan import (
     Start,
@@ -23,6 +24,8 @@ from gplib.evidence.periods import power
 from gplib.evidence.surface import Fit
 from gplib.gp import GP, Posterior
 from gplib.kernels._roles import DISTANCE, PERIOD, RATIO
+
+FAR_BEHIND = 5.0  # nats: a chain from so poor a mean would only stay there
 
 
 def starts(problem: Problem, count: int) -> list[GP]:
@@ -82,8 +85,18 @@ def likely_periods(posterior: Posterior, x: Vector, grid: Vector) -> list[float]
 def _promising(problem: Problem) -> list[GP]:
     """Starts, with different peaks before their slopes."""
     rows = problem.pilot
-    priors = map(rows.prior.with_hyperparameters, _found_periods(problem, rows))
-    rankings = [ranked(rows), *(ranked(replace(rows, prior=prior)) for prior in priors)]
+    periods = _found_periods(problem, rows)
+    priors = [rows.prior, *map(rows.prior.with_hyperparameters, periods)]
+    rankings = [ranked(replace(rows, prior=prior)) for prior in priors]
+    if rows.in_the_mean:
+        means = found_means(rows)
+        rankings += [
+            ranked(replace(rows, prior=replace(p, mean=mean)))
+            for p in priors
+            for mean in means
+        ]
+        top = max(ranking[0].score for ranking in rankings)
+        rankings = [r for r in rankings if r[0].score >= top - FAR_BEHIND]
     # Each choice of periods gets a climb, before any gets two.
     best, *others = sorted(rankings, key=lambda ranking: -ranking[0].score)
     distinct: dict[float, GP] = {}
@@ -97,7 +110,7 @@ def _found_periods(problem: Problem, rows: Problem) -> list[dict[str, Value]]:
 
     It is done twice: by the periodogram's highest peak, and by the evidence.
     """
-    seen = {name: X for name, (role, X) in problem.roles.items() if role is PERIOD}
+    seen = {k: X for k, (role, X) in problem.in_the_kernel.items() if role is PERIOD}
     if not seen:
         return []
     shapes = typical_shapes(rows)

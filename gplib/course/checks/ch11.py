@@ -24,7 +24,10 @@ from gplib.course.checks.exercise import (
 )
 from gplib.kernels import Matern
 
-POSTERIORS = ("gplib.gp", "gplib.gaussian", "gplib.prediction", "gplib._inputs.data")
+POSTERIORS = tuple(
+    f"gplib.{name}"
+    for name in ("gp", "gaussian", "prediction", "_priors", "_posteriors")
+)
 REGRESSION = (*POSTERIORS, *KERNELS)
 
 

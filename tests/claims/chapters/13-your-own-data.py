@@ -155,3 +155,30 @@ for slip, words in [
     assert isinstance(outcome, ValueError) and words in str(outcome)
 coded = pd.DataFrame({"shop": [3, 7, 12] * 3}).astype("category")
 assert fit(coded, np.arange(9.0)).X.shape == (9, 4)
+
+# %% It finds nothing amiss: among 364 rows
+assert not additive.summary().findings and len(z) == 364 and 3.5 < np.abs(z).max() < 4
+assert 1 - (1 - 2 * norm.sf(np.abs(z).max())) ** 364 > 0.02
+
+# %% New South Wales moves most closely with its neighbour Victoria
+with_wales = correlation[1].sort_values().index.tolist()
+assert (with_wales[0], *with_wales[-2:]) == ("Tasmania", "Victoria", "New South Wales")
+assert len(B) == 8 and yearly["year"].nunique() == 18
+
+# %% so the true error bar is about twice the tempting one
+assert np.isclose(level.variance, w @ f_june.covariance @ w)
+assert 1.7 < level.std / np.sqrt(w**2 @ f_june.variance) < 2.3
+
+# %% At 10 °C a degree is worth about 75 hires
+assert 70 < np.interp(10, degrees, warming.mean) < 80
+assert np.interp(28, degrees, warming.interval(0.95)[1]) < 0
+assert 20 < degrees[warming.mean > 0].max() < 23
+assert warming.std[10:-10].max() < warming.std[[0, -1]].min()
+
+# %% They add up to well under 1, although the model explains most of the variance.
+assert (
+    sum(additive.summary().importance.values()) < 0.75 and fitted.var() > 0.8 * y.var()
+)
+terms = additive.components(X)
+shared = 2 * np.cov(terms["date"].mean, terms["temperature"].mean)[0, 1]
+assert shared > 0.15 * whole

@@ -185,3 +185,25 @@ from sklearn.gaussian_process import GaussianProcessClassifier, kernels
 other = GaussianProcessClassifier(4.0 * kernels.RBF(0.5), optimizer=None)
 other.fit(x[:, None], y)
 assert abs(other.log_marginal_likelihood() - posterior.log_marginal_likelihood) < 1e-6
+
+# %% reports the negative limits, and suggests `Poisson()`
+assert "Poisson()" in coal_by_regression.summary().findings["negative limits"]
+
+# %% a Gaussian fit's `summary()` names them
+assert models[1].summary().wild_rows == np.flatnonzero(dirty == 20).tolist()
+
+# %% Small districts have both the highest rates and the lowest
+extremes = []
+for seed in range(40):
+    table, counts = districts(seed)
+    rates = counts / table["people"]
+    extremes.append(table["people"][[rates.idxmax(), rates.idxmin()]].max() < 3000)
+assert np.mean(extremes) > 0.8
+rates = cases / places["people"]
+assert places["people"][[rates.idxmax(), rates.idxmin()]].max() < 3000
+misses = np.exp(by_exposure.mean_at(places)) / true_rate(places["distance"]) - 1
+assert np.abs(misses).median() < 0.1
+
+# %% print(f"the average amount
+assert abs(np.exp(by_gamma.mean_at(weeks)).mean() / amounts.mean() - 1) < 0.03
+assert np.exp(by_log.mean_at(weeks)).mean() < 0.7 * amounts.mean()

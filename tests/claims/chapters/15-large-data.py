@@ -24,7 +24,9 @@ assert neighbours_of(15)[0].mean() > 2 * neighbours_of(150)[0].mean()
 # %% Thirty neighbours bring both within a few nats of the exact value.
 assert np.allclose([mean, variance], [f.mean[0], f.variance[0]])
 assert np.allclose([ours, theirs], prior.condition(*data).log_marginal_likelihood)
-assert neighbours.BLOCK == 64
+from gplib._numerics.nearest import BLOCK
+
+assert BLOCK == 64
 for seed in range(5):
     other = scattered, L @ np.random.default_rng(seed).standard_normal(300)
     wanted = prior.condition(*other).log_marginal_likelihood
