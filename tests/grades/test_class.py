@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from types import SimpleNamespace
 
 import pytest
 from nbgrader.api import Gradebook
@@ -10,6 +11,7 @@ from tests.grades.classroom import Notebook, code, grades, label, make_course
 from tests.support import ROOT
 from tools.grades import grader
 from tools.grades.__main__ import grade_course
+from tools.grades.report import Row, write_grades
 
 pytestmark = pytest.mark.slow
 
@@ -31,6 +33,18 @@ def solved(*labels):
 
 def contents(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize("name", ["=1+1", "+SUM(1)", "-2+3", "@A1"])
+def test_a_name_that_a_spreadsheet_would_run_is_written_as_text(tmp_path, name):
+    student = SimpleNamespace(
+        id=name, last_name=f" {name}", first_name="a=b", email=None
+    )
+    assignment = SimpleNamespace(name="ch06", duedate=None, max_score=10.0)
+    write_grades([Row(assignment, student, None, [], [], [])], tmp_path / "grades.csv")
+    [row] = grades(tmp_path).values()
+    names = row["student_id"], row["last_name"], row["first_name"], row["score"]
+    assert names == (f"'{name}", f"' {name}", "a=b", "0.0")
 
 
 def test_no_file_touches_another_students_grade(tmp_path, capsys):
@@ -125,9 +139,10 @@ def test_reruns_follow_the_file_and_keep_the_marks_given_by_hand(tmp_path, monke
         assert book.find_comment(*written).comment == "Neat."
 
 
-def test_a_project_of_the_first_edition_runs_and_reaches_the_marker(tmp_path):
+@pytest.mark.parametrize("edition", ["submitted-project", "submitted-project-2"])
+def test_a_project_of_an_earlier_edition_runs_and_reaches_the_marker(tmp_path, edition):
     course = make_course(tmp_path, "project")
-    stored = json.loads((ROOT / "tests/data/submitted-project.json").read_bytes())
+    stored = json.loads((ROOT / f"tests/data/{edition}.json").read_bytes())
     written = {label(cell): cell["source"] for cell in stored["cells"] if label(cell)}
     # Without its ids, an answer is told from the old text around it by the headings.
     bare = [{**cell, "metadata": {}} for cell in stored["cells"]]
@@ -135,7 +150,8 @@ def test_a_project_of_the_first_edition_runs_and_reaches_the_marker(tmp_path):
         (folder := course / "submitted" / student / "project").mkdir(parents=True)
         notebook = json.dumps({**stored, "cells": cells})
         (folder / "project.ipynb").write_text(notebook, encoding="utf-8")
-        shutil.copy(ROOT / "tests/data/mtcars.csv", folder)
+        if "mtcars.csv" in notebook:
+            shutil.copy(ROOT / "tests/data/mtcars.csv", folder)
 
     grade_course(course)
 

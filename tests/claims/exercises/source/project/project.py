@@ -32,13 +32,17 @@ assert set(christmas.index) < set(worst) and set(christmas["day"]) == {"weekend"
 assert max(rises, key=rises.get) == "temperature"
 assert min(rises["humidity"], rises["weather"]) > 80
 assert abs(rises["day"]) < 20 and abs(rises["date"]) < 30
-assert max(inside, key=inside.get) == "drift"
+assert [*summary.importance][:2] == ["date", "temperature"]
+assert [*summary.importance][-1] == "day" and summary.importance["day"] < 0.01
 drift = posterior.components(X)["drift"].mean
 assert drift[182] - drift[0] > 0.6 * np.ptp(drift)
 
 # %% The curve shows the hires to expect on a clear working day in July
 day = rows.loc[anchor]
 assert (day["date"].month, day["day"], day["weather"]) == (7, "working", "clear")
+along = np.linspace(X["temperature"].min(), X["temperature"].max(), 500)
+X_slice = X.loc[[anchor] * len(along)].assign(temperature=along)
+f_new, y_new = posterior.predict_f(X_slice), posterior.predict_y(X_slice)
 peak = f_new.mean.argmax()
 assert 20 < along[peak] < 24 and f_new.mean[-1] < f_new.mean[peak] - 0.1
 assert rows["temperature"][rows["date"].dt.month == 7].min() > 20
