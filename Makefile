@@ -80,6 +80,9 @@ bench: .venv/dev-installed .venv-bench/installed book
 	TQDM_DISABLE=1 .venv-bench/bin/python benchmarks/large.py
 	TQDM_DISABLE=1 .venv-bench/bin/python benchmarks/many_rows.py
 	TQDM_DISABLE=1 .venv-bench/bin/python benchmarks/functions.py
+	TQDM_DISABLE=1 $(BIN)/python benchmarks/diagnostics.py
+	TQDM_DISABLE=1 $(BIN)/python benchmarks/fitted.py
+	TQDM_DISABLE=1 $(BIN)/python benchmarks/rates.py
 	.venv-bench/bin/python benchmarks/linear.py
 	TQDM_DISABLE=1 .venv-bench/bin/python benchmarks/optimisation.py
 
