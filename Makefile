@@ -15,7 +15,7 @@ TWO_AT_A_TIME := PYTHONDONTWRITEBYTECODE= $(KEEP_MEMORY) $(HUGE_PAGES) $(MAKE) -
 	--no-print-directory $(if $(filter output-sync,$(.FEATURES)),--output-sync)
 
 .PHONY: book pdf lab check test refresh exercises reference grades bench requirements wheels
-.PHONY: lint test-quick test-notebooks test-tools test-site
+.PHONY: lint test-book test-quick test-notebooks test-tools test-site
 
 book: .venv/reader-installed
 	$(BIN)/jupyter-book build . --warningiserror --nitpick --keep-going
@@ -32,7 +32,12 @@ check: .venv/dev-installed
 
 test: .venv/dev-installed $(AXE)
 	@$(BIN)/python -c "import matplotlib.font_manager" # or the parts race to list the fonts
-	$(TWO_AT_A_TIME) test-site lint test-quick test-notebooks test-tools
+	$(TWO_AT_A_TIME) test-book lint test-quick test-tools
+
+# nbval runs the notebooks as the build would, and the build then takes their outputs.
+test-book:
+	GPLIB_SITE_BUILD=1 $(MAKE) test-notebooks
+	$(MAKE) test-site
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .
@@ -83,6 +88,8 @@ bench: .venv/dev-installed .venv-bench/installed book
 	TQDM_DISABLE=1 $(BIN)/python benchmarks/diagnostics.py
 	TQDM_DISABLE=1 $(BIN)/python benchmarks/fitted.py
 	TQDM_DISABLE=1 $(BIN)/python benchmarks/rates.py
+	TQDM_DISABLE=1 $(BIN)/python benchmarks/averages.py
+	TQDM_DISABLE=1 $(ONE_THREAD) $(BIN)/python benchmarks/many_classes.py
 	.venv-bench/bin/python benchmarks/linear.py
 	TQDM_DISABLE=1 .venv-bench/bin/python benchmarks/optimisation.py
 

@@ -5,6 +5,8 @@ from collections import defaultdict
 import pytest
 from nbval.plugin import IPyNbCell, IPyNbFile
 
+from gplib.course.figures import SITE_BUILD_FLAG
+from tools import runs
 from tools.claims import claims_file, is_claim, with_claims
 
 # A progress bar appears only on a slow machine, and nbval would count it as output.
@@ -30,7 +32,23 @@ def pytest_make_collect_report(collector):
             for cell in with_claims(collector.nb.cells, claims_file(collector.path))
             if cell.cell_type == "code"
         ]
+        collector.code = [item.cell for item in report.result]
+        collector.outputs = []
     return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item):
+    """When nbval runs a notebook for the site, keep its outputs if they all pass."""
+    if not (isinstance(item, IPyNbCell) and os.environ.get(SITE_BUILD_FLAG)):
+        return (yield)
+    notebook = item.parent
+    if item.cell is notebook.code[0]:
+        notebook.kernel.execute_cell_input(runs.KERNEL_SETUP, allow_stdin=False)
+    yield
+    notebook.outputs.append(item.test_outputs)
+    if len(notebook.outputs) == len(notebook.code):
+        runs.keep(item.config.rootpath, notebook.path, notebook.code, notebook.outputs)
 
 
 def _claim_item(notebook, cell):

@@ -3,6 +3,7 @@
 MyST-NB runs notebooks one by one, and keys its cache on a notebook's own code. This
 fills that cache beforehand, in a folder named after the contents of gplib. The
 exercises' checks are hashed apart, since only the notebooks that call them can change.
+A notebook that nbval has just run for the site is not run again.
 """
 
 import gc
@@ -11,7 +12,6 @@ import re
 import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from hashlib import sha256
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -28,17 +28,10 @@ from sphinx.errors import SphinxError
 from sphinx.util import logging
 
 from gplib.course.figures import SITE_BUILD_FLAG
+from tools import runs
 
 LOGGER = logging.getLogger(__name__)
 ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
-# New objects between garbage collections. At Python's 700, collecting takes a fifth of
-# the time that it takes to draw a figure.
-COLLECT_EVERY = 20_000
-# matplotlib remembers formulas only within one SVG, and would parse them in each frame.
-SHARE_FORMULAS = (
-    "from matplotlib.textpath import TextToPath, text_to_path; "
-    "TextToPath.get_glyphs_mathtext = text_to_path.get_glyphs_mathtext"
-)
 CACHE = ".executed"
 CHECKS = "gplib/course/checks"
 USES_CHECKS = re.compile(r"\bcheck\(|once_attempted|(course\.|import .*\b)checks?\b")
@@ -48,23 +41,13 @@ class NotebookError(SphinxError):
     category = "A notebook failed"
 
 
-def fingerprint(root: Path, paths: set[Path]) -> str:
-    digest = sha256()
-    for path in sorted(paths):
-        name = path.relative_to(root).as_posix()
-        if path.is_file() and "__pycache__" not in name and "/." not in name:
-            digest.update(name.encode("utf-8") + path.read_bytes())
-    return digest.hexdigest()[:16]
-
-
 def choose_cache(app: Sphinx, config: Config) -> None:
     """A new hash is a change of configuration, so Sphinx rereads every page."""
     root = Path(app.srcdir)
     checks = set((root / CHECKS).rglob("*"))
-    library = {root / "requirements.txt", root / "_ext" / "execution.py"}
-    library |= set((root / "gplib").rglob("*")) - checks
-    config.book_checks = fingerprint(root, checks)
-    cache = Path(app.outdir).parent / CACHE / fingerprint(root, library)
+    library = runs.library(root) - checks
+    config.book_checks = runs.fingerprint(root, checks)
+    cache = Path(app.outdir).parent / CACHE / runs.fingerprint(root, library)
     for old in cache.parent.glob("*"):
         if old != cache:
             shutil.rmtree(old)
@@ -89,10 +72,10 @@ def run_notebooks(app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> No
     LOGGER.info(f"Running {len(stale)} notebook(s), {workers} at a time")
     # Threads are enough: each notebook runs in a kernel process of its own.
     pool = ThreadPoolExecutor(workers)
-    runs = {pool.submit(_run, app, path, notebooks[path]): path for path in stale}
+    started = {pool.submit(_run, app, path, notebooks[path]): path for path in stale}
     try:
-        for done, run in enumerate(as_completed(runs), start=1):
-            path, seconds = runs[run], run.result()
+        for done, run in enumerate(as_completed(started), start=1):
+            path, seconds = started[run], run.result()
             data = {"execution_seconds": seconds, "inputs": inputs[path]}
             bundle = CacheBundleIn(notebooks[path], str(path), data=data)
             cache.cache_notebook_bundle(bundle, check_validity=False, overwrite=True)
@@ -135,6 +118,8 @@ def _is_cached(cache: Any, notebook: Any, inputs: dict[str, object]) -> bool:
 
 
 def _run(app: Sphinx, path: Path, notebook: Any) -> float:
+    if runs.restore(Path(app.srcdir), path, _code(notebook)):
+        return 0.0
     environment = {
         **os.environ,
         **dict.fromkeys(ONE_THREAD, "1"),
@@ -150,9 +135,7 @@ def _run(app: Sphinx, path: Path, notebook: Any) -> float:
         resources={"metadata": {"path": str(path.parent)}},
         extra_arguments=[
             "--IPKernelApp.log_level=ERROR",
-            f"--IPKernelApp.exec_lines=__import__('gc').set_threshold({COLLECT_EVERY})",
-            # In a namespace of its own, so that no notebook can come to rely on it.
-            f"--IPKernelApp.exec_lines=exec({SHARE_FORMULAS!r}, {{}})",
+            f"--IPKernelApp.exec_lines={runs.KERNEL_SETUP}",
         ],
     )
     start = time.perf_counter()
@@ -164,7 +147,7 @@ def _run(app: Sphinx, path: Path, notebook: Any) -> float:
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
-    gc.set_threshold(COLLECT_EVERY)  # pages, too, are made of many small objects
+    gc.set_threshold(runs.COLLECT_EVERY)  # pages, too, are made of many small objects
     app.add_config_value("book_checks", "", "env")
     app.connect("config-inited", choose_cache)
     app.connect("env-before-read-docs", run_notebooks)

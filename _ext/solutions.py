@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shutil
 from pathlib import Path
 
@@ -11,9 +10,10 @@ from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.errors import ConfigError
 
+from tools.runs import MARKER
+
 SETTING = "BOOK_SOLUTIONS"
 SOURCE = "exercises/source"
-MARKER = re.compile(r"^ *### (BEGIN|END) SOLUTION *\n?", flags=re.MULTILINE)
 
 
 def read_setting(app: Sphinx, config: Config) -> None:

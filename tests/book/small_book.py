@@ -59,12 +59,12 @@ class SmallBook:
         assert (result.returncode == 0) == succeeds, result.stdout
         return result.stdout
 
-    def nbval(self, notebook):
+    def nbval(self, *arguments, **settings):
         options = ["-x", "--nbval-lax", "--nbval-current-env"]
         return subprocess.run(
-            [sys.executable, "-m", "pytest", *options, notebook],
+            [sys.executable, "-m", "pytest", *options, *arguments],
             cwd=self.folder,
-            env={**os.environ, "PYTHONPATH": str(self.folder)},
+            env={**os.environ, "PYTHONPATH": str(self.folder), **settings},
             capture_output=True,
             encoding="utf-8",
         )

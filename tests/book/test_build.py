@@ -63,6 +63,25 @@ def test_a_claim_binds_the_build_and_nbval_and_is_never_shown(book):
     assert "1 failed, 1 passed" in book.nbval("page.ipynb").stdout
 
 
+def test_the_build_takes_a_run_that_nbval_passed_and_no_other(book):
+    logged = "import os; print(os.environ.get('WHO', 'the build') + ' ran it')"
+    for name, code in [
+        ("kept", logged),
+        ("edited", logged),
+        ("failed", f"{logged}; 1/('WHO' not in os.environ)"),
+    ]:
+        book.notebook(f"pages/{name}", code)
+    shutil.copy(ROOT / "conftest.py", book.folder)
+    done = book.nbval("--maxfail=9", "pages", WHO="nbval", GPLIB_SITE_BUILD="1")
+    assert "1 failed, 2 passed" in done.stdout
+    book.notebook("pages/edited", f"{logged}  # again")
+    book.build()
+    assert "nbval ran it" in book.html("pages/kept")
+    assert all(
+        "the build ran it" in book.html(f"pages/{n}") for n in ("edited", "failed")
+    )
+
+
 def test_only_what_changed_is_rerun_and_nothing_goes_stale(book):
     library = book.own_library() / "answer.py"
     library.write_text("WORD = 'first'", encoding="utf-8")

@@ -2,10 +2,10 @@
 
 from matplotlib.textpath import TextToPath
 
-from _ext.execution import SHARE_FORMULAS
 from gplib.course import Slider
 from gplib.course.figures.frames import draw_frames
 from gplib.course.figures.live_figure import LiveFigure
+from tools.runs import SHARE_FORMULAS
 
 
 def power(ax, n):

@@ -150,8 +150,7 @@ def test_a_project_of_an_earlier_edition_runs_and_reaches_the_marker(tmp_path, e
         (folder := course / "submitted" / student / "project").mkdir(parents=True)
         notebook = json.dumps({**stored, "cells": cells})
         (folder / "project.ipynb").write_text(notebook, encoding="utf-8")
-        if "mtcars.csv" in notebook:
-            shutil.copy(ROOT / "tests/data/mtcars.csv", folder)
+        shutil.copy(ROOT / "tests/data/mtcars.csv", folder)
 
     grade_course(course)
 
