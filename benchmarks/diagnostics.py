@@ -119,12 +119,18 @@ def overconfident(rng: np.random.Generator, n: int) -> Any:
     return GP(RBF(), 0.1**2).condition(x, np.sin(x) + 0.2 * rng.standard_normal(n))
 
 
+def overdispersed(rng: np.random.Generator, n: int) -> Any:
+    X = np.column_stack([rng.random(n), np.full(n, 200)])
+    return fit(X, rng.binomial(200, rng.beta(3, 3, n)), likelihood=Binomial(1))
+
+
 FAULTS: dict[str, Case] = {
     "wild rows": a_slip,
     "negative limits": skewed,
     "logarithm": diminishing,
     "cycle": seasonal,
     "bias": bent,
+    "scatter": overdispersed,
     "narrow intervals": overconfident,
 }
 

@@ -17,9 +17,12 @@ class Mean(Tree):
     """A prior mean whose fields are learned, or sampled, together with the kernel's.
 
     Subclass it with annotated fields and a `__call__` method. A plain `float` may take
-    either sign. Annotate a field as a `Place` or a `Distance` along the first input, or
-    as a `Period`, and it is searched for over the data's range; or as `Positive`. Those
-    four come from `gplib.kernels`. The hyperparameters have names such as "dip.depth".
+    either sign. Annotate a field as `Positive`, or as a `Place`, a `Distance` or a
+    `Period` along the first input, all from `gplib.kernels`. A place or a period needs
+    a good first value unless it is so marked. Fields have names such as "dip.depth".
+
+    X is numbers, in which a column of labels has become several. So with a table, say
+    which columns are meant, as in `Dip().on("time")`.
 
     `fit` and `maximize_evidence` find one best value for each. For their error bars,
     and for predictions that allow for those, use `sample_hyperparameters`.

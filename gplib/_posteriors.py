@@ -83,19 +83,24 @@ class Fitted:
         """
         from gplib.course.portrait import draw
 
-        return draw(self, along, row, ax, transform)
+        return draw(self, self._stated, along, row, ax, transform)
 
     def condition(
         self, X: ArrayLike, y: ArrayLike, noise_variance: ArrayLike | None = None
     ) -> Self:
         """The posterior after more rows, with the same prior, likelihood and solver.
 
-        Nothing is learned again, so after many new rows, or new labels, fit afresh.
-        Pass their `noise_variance` if they have error bars.
+        Nothing is learned again, so after many new rows, fit afresh. A new label needs
+        that too, and is refused. Pass any error bars as `noise_variance`.
         """
         from gplib._fitted.updating import with_more_rows
 
         return with_more_rows(self, X, y, noise_variance)  # type: ignore[no-any-return]
+
+    @property
+    def _stated(self: Any) -> Any:
+        """The prior, with any error bars as the user gave them."""
+        return getattr(self, "prior", None) or self.models[0]
 
     def _noise(self: Any, X_new: ArrayLike, noise: Vector, is_given: bool) -> Vector:
         """That of new observations: as given, plus any jitter, or else the prior's."""

@@ -75,11 +75,8 @@ def _posterior(p: Any, title: str, about: str = "") -> str:
     kernel, mean, rows = p.prior.kernel, p.prior.mean, {"likelihood": about}
     if kernel.named_kernels.keys() != kernel.terms.keys():
         rows["kernel"] = " + ".join(kernel.terms)
-    names = map(column_name, p.columns or p.data.positions)
-    sds = p.X.std(axis=0) if len(p.X) else np.ones(p.X.shape[1])
-    seen = _seen_by_members(kernel, [*zip(names, sds, strict=False)])
-    for (name, member), inputs in zip(kernel.named_kernels.items(), seen, strict=True):
-        rows[name] = _member(member, inputs, len(sds) == 1)
+    for name, inputs in _seen_by_name(p, kernel).items():
+        rows[name] = _member(kernel.named_kernels[name], inputs, p.X.shape[1] == 1)
     rows |= {
         "noise": noise(p.prior, getattr(p, "likelihood", None)),
         "mean": _mean(mean),
@@ -112,6 +109,15 @@ def column_name(column: Any) -> str:
     return source if isinstance(source, str) else f"column {source}"
 
 
+def _seen_by_name(p: Any, kernel: Any) -> dict[str, list[Any]]:
+    """For each of the kernel's members, its columns of X, each with its sd."""
+    sds = p.X.std(axis=0) if len(p.X) else np.ones(p.X.shape[1])
+    seen = _seen_by_members(
+        kernel, [*zip(p.columns or p.data.positions, sds, strict=False)]
+    )
+    return dict(zip(kernel.named_kernels, seen, strict=True))
+
+
 def _seen_by_members(kernel: Any, inputs: list[Any]) -> list[list[Any]]:
     """Which inputs each kernel sees. A user's wrapper might pass on anything."""
     if hasattr(kernel, "positions"):
@@ -122,7 +128,7 @@ def _seen_by_members(kernel: Any, inputs: list[Any]) -> list[list[Any]]:
 
 
 def _member(kernel: Any, inputs: list[Any], is_whole: bool) -> str:
-    parts, names = [], [*dict.fromkeys(name for name, _ in inputs)]
+    parts, names = [], [*dict.fromkeys(column_name(c) for c, _ in inputs)]
     is_named = names != ["column 0"] or not is_whole
     for key in (f.name for f in fields(kernel)[1:] if f.repr):
         value = getattr(kernel, key)
@@ -134,6 +140,9 @@ def _member(kernel: Any, inputs: list[Any], is_whole: bool) -> str:
             parts.append(f"{key}=<{value.size} values>")
         elif key in kernel.own_roles or np.isscalar(value):
             parts.append(f"{key}={show(value)}")
+    if (codes := getattr(kernel, "codes", None)) is not None:
+        labels = (str(inputs[int(j)][0]) if inputs[1:] else short(j) for j in codes)
+        parts.append(f"in the order {listed([*labels])}")
     parts.sort(key=lambda part: ":" in part)  # the long ones last
     parts = [type(kernel).__name__] * bool(kernel.name) + parts
     return (
@@ -143,8 +152,9 @@ def _member(kernel: Any, inputs: list[Any], is_whole: bool) -> str:
 
 def _by_column(values: Any, inputs: list[Any]) -> str:
     """Among many, those that are shortest beside the column's sd come first."""
-    pairs = [*zip(inputs, values, strict=True)]
-    if len({name for name, _ in inputs}) > MOST_COLUMNS:
+    named = [(column_name(column), sd) for column, sd in inputs]
+    pairs = [*zip(named, values, strict=True)]
+    if len({name for name, _ in named}) > MOST_COLUMNS:
         pairs.sort(key=lambda pair: -pair[0][1] / (abs(pair[1]) or 1))
     first: dict[str, str] = {}  # a label's columns have one name
     for (name, _), value in pairs:
@@ -181,11 +191,17 @@ def sparse(p: Any) -> str:
 
 def averaged(p: Any) -> str:
     lines = ["AveragedPosterior: median [5%, 95%] and R-hat"]
+    seen = _seen_by_name(p, p.models[0].kernel)
     for name, draws in p.samples.items():
-        for values in draws.reshape(*draws.shape[:2], -1).T:
+        each, inputs = (
+            draws.reshape(*draws.shape[:2], -1).T,
+            seen.get(name.rpartition(".")[0], []),
+        )
+        for j, values in enumerate(each):
+            column = f" for {inputs[j][0]}" if 1 < len(each) == len(inputs) else ""
             low, median, high = np.quantile(values, [0.05, 0.5, 0.95])
             summary = f"{median:.4g} [{low:.4g}, {high:.4g}]"
-            lines.append(f"  {name}: {summary}, {p.r_hat[name]:.2f}")
+            lines.append(f"  {name}{column}: {summary}, {p.r_hat[name]:.2f}")
     return "\n".join(lines)
 
 

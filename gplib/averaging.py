@@ -1,7 +1,7 @@
 """Averaging over hyperparameters by MCMC, in place of choosing one set (chapter 8)."""
 
 from collections.abc import Collection, Hashable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -23,8 +23,8 @@ N_MODELS = 200  # successive draws are so alike that more would add little
 class Mixture(Prediction):
     """The average of several Gaussian predictions, one in each row of the matrices."""
 
-    means: Matrix
-    variances: Matrix
+    means: Matrix = field(repr=False)
+    variances: Matrix = field(repr=False)
 
     @classmethod
     def of(cls, parts: list[Prediction]) -> "Mixture":

@@ -51,6 +51,9 @@ class Bernoulli(kinds.TwoClasses, LogConcave):
 class Binomial(kinds.Successes, LogConcave):
     """Successes in n trials, each with probability 1 / (1 + exp(−f)): equation (14.20).
 
+    The trials must be independent. If rows scatter more than that allows, `summary`
+    says that f follows the scatter, or that the intervals are too narrow.
+
     Parameters
     ----------
     trials

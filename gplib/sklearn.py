@@ -174,7 +174,10 @@ class GPClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
 def _changed(part: Any, path: str, value: Any, key: str) -> Any:
     """`part` with a field replaced: its own, or that of a kernel named within it."""
     member, _, field = path.rpartition("__")
-    target: Any = getattr(part, "named_kernels", {}).get(member) if member else part
+    members = getattr(part, "named_kernels", {"": part})
+    target: Any = members.get(
+        member or (next(iter(members)) if len(members) == 1 else "")
+    )
     if field not in getattr(target, "__dataclass_fields__", ()):
         raise ValueError(
             f"{key} names nothing in {part!r}. Give the estimator a kernel, and name "

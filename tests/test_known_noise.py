@@ -175,3 +175,21 @@ def test_what_is_fixed_keeps_its_value_in_the_datas_units(likelihood):
 def test_bad_input(told, words):
     with pytest.raises(ValueError, match=words):
         fit([0, 1, 2, 3], [0, 1, 1, 0], **told)
+
+
+@pytest.mark.parametrize(
+    "told", [{"likelihood": Bernoulli()}, {"noise_variance": 0.3}], ids=str
+)
+def test_with_everything_fixed_it_only_conditions(told):
+    x = np.linspace(0, 6, 12)
+    fixed = ["rbf.lengthscale", "rbf.variance", *({"noise_variance"} & told.keys())]
+    prior = fit(x, x > 3, kernel=RBF(), mean=0, fixed=fixed, **told).prior
+    assert [*prior.hyperparameters.values()] == [1, 1, told.get("noise_variance", 0), 0]
+
+
+def test_a_wild_rows_noise_is_not_shown_as_its_error_bar():
+    x, y, _ = measured(0.0)
+    y, variances = np.sin(x) + 30 * (np.arange(80) == 7), np.linspace(0.1, 0.4, 80) ** 2
+    found = find_kernel(x, y, noise_variance=variances)
+    assert found.outliers == [7]
+    assert all("0.1 to 0.4 as given" in repr(each) for each in (found, found.summary()))

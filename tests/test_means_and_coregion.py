@@ -109,6 +109,21 @@ class TestMean:
         assert_allclose(posterior.slope(table, "day").mean, posterior.prior.mean.slope)
         assert "slope=-0.0" in repr(posterior)
 
+    @pytest.mark.parametrize("kind", [Positive, float])
+    @pytest.mark.parametrize("unit", [1e-3, 3600])
+    def test_an_unmarked_time_constant_is_found_in_any_units(self, kind, unit):
+        class Decay(Mean):
+            size: float = 1.0
+            tau: kind = 1.0
+
+            def __call__(self, X):
+                return self.size * np.exp(-X[:, 0] / self.tau)
+
+        x = np.linspace(0.5, 10, 50)
+        y = 5 * np.exp(-x / 2) + 0.05 * np.random.default_rng(1).standard_normal(50)
+        decay = fit(x * unit, y, mean=Decay()).prior.mean
+        assert_allclose([decay.size, decay.tau / unit], [5, 2], rtol=0.1)
+
     def test_a_period_is_searched_for(self):
         rng = np.random.default_rng(0)
         x = np.sort(rng.uniform(0, 60, 80))
@@ -179,6 +194,7 @@ class TestCoregion:
         posterior = fit(table[~silent], y[~silent], kernel=kernel, **options)
         assert rmse(posterior.mean_at(table[silent]), f[silent]) < 0.15
         B = posterior.prior.kernel.named_kernels["coregion"].matrix
+        assert "order station='a', station='b'," in " ".join(repr(posterior).split())
         correlations = B[0] / np.sqrt(B[0, 0] * B.diagonal())
         assert_allclose(correlations, [1, 1, -1, 0], atol=0.3)
 

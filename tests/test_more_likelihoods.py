@@ -12,7 +12,7 @@ from gplib import GP, Prediction, approximate, fit
 from gplib.automatic import large
 from gplib.kernels import RBF, Linear
 from gplib.likelihoods import Bernoulli, Binomial, Gamma, Poisson
-from tests.support import rmse
+from tests.support import rmse, share_in_band
 
 pytestmark = pytest.mark.filterwarnings("error")
 KINDS = {  # the likelihood, its noise, and y's distribution given f and the column n
@@ -192,3 +192,19 @@ def test_a_new_count_needs_its_exposure_and_no_kernel_may_have_it():
         fit(table, y, kernel=RBF().on(0), likelihood=Poisson("n"))
     with pytest.raises(TypeError, match="a column of X"):
         Poisson(exposure=table.n)
+
+
+def test_the_prior_of_a_rate_is_not_taken_for_that_of_the_counts():
+    table, y = drawn("exposure", np.sin, 20)
+    with pytest.raises(ValueError, match="exposure or trials"):
+        fit(table, y, likelihood=Poisson("n")).prior.condition(table, y)
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_through_neighbours_the_constant_mean_stays_near_the_exact_one(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.uniform(0, 5, (300, 2))
+    y = rng.poisson(np.exp(f := 2 + np.sin(X[:, 0]) + X[:, 1] / 5))
+    exact, near = (fit(X, y, likelihood=Poisson(), neighbours=n) for n in (False, True))
+    assert near.prior.mean == pytest.approx(exact.prior.mean, abs=0.3)
+    assert share_in_band(near.predict_f(X), f) > 0.85

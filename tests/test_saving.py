@@ -14,7 +14,7 @@ from numpy.testing import assert_allclose
 from gplib import GP, approximate, fit, inducing, load, neighbours, save
 from gplib._fitted import saving
 from gplib.automatic import large
-from gplib.kernels import RBF, Matern
+from gplib.kernels import RBF, Coregion, Matern
 from gplib.likelihoods import Bernoulli, Poisson
 from gplib.linear import BayesianLinearModel
 from tests.fitted_models import MODELS, OWN, answers, model, observations, samples
@@ -250,3 +250,10 @@ class TestMoreRows:
         assert posterior.condition([9, 9.5], ["low"] * 2).y[-2:].tolist() == [1, 1]
         with pytest.raises(ValueError, match="'Low' in row 0"):
             posterior.condition([9], ["Low"])
+
+    def test_a_new_label_is_refused(self):
+        X, y, _ = observations("related", 2)
+        with pytest.raises(ValueError, match=r"new label in row 1.*fit again"):
+            model("related").condition(X.assign(shop=["b", "new"]), y)
+        with pytest.raises(ValueError, match="new label in row 0"):
+            GP(Coregion(), 0.1).condition([1, 2], [0, 1]).condition([3], [1])

@@ -160,11 +160,11 @@ def test_more_classes_are_each_set_against_the_rest():
 
 
 def test_a_field_of_a_kernel_or_a_likelihood_can_be_set():
-    model = GPRegressor(Matern(), StudentT())
+    model = GPRegressor(Matern().on(0), StudentT())
     model = clone(model).set_params(kernel__nu=1.5, likelihood__nu=4)
     x = np.linspace(0, 6, 20)
     posterior = model.fit(x[:, None], np.sin(x)).posterior_
-    assert (posterior.prior.kernel.nu, posterior.likelihood.nu) == (1.5, 4)
+    assert (posterior.prior.kernel.inner.nu, posterior.likelihood.nu) == (1.5, 4)
     both = GPClassifier(RBF() + Matern(name="rough").on(0))
     assert (
         both.set_params(kernel__rough__nu=0.5).kernel.named_kernels["rough"].nu == 0.5

@@ -17,7 +17,7 @@ from scipy.special import expit
 from gplib import GP, approximate, find_kernel, fit, inducing, neighbours
 from gplib._fitted import held_out
 from gplib.kernels import RBF, Linear, Matern
-from gplib.likelihoods import Bernoulli, Gamma, Poisson, StudentT
+from gplib.likelihoods import Bernoulli, Binomial, Gamma, Poisson, StudentT
 from tests.fitted_models import MODELS, model, rows
 from tests.support import ROOT, rmse
 
@@ -177,6 +177,14 @@ class TestSummary:
             summary.wild_rows == [17, 150]
             and "row 150 (" in summary.findings["wild rows"]
         )
+
+    def test_an_f_that_only_follows_the_scatter(self):
+        rng = np.random.default_rng(0)
+        X = np.column_stack([rng.random(60), np.full(60, 200)])
+        posterior = fit(
+            X, rng.binomial(200, rng.beta(3, 3, 60)), likelihood=Binomial(1)
+        )
+        assert "scatter" in posterior.summary().findings
 
     def test_sound_models_are_left_alone(self):
         found = []

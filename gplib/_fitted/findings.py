@@ -50,15 +50,20 @@ def chance_of(is_inside: Mask) -> float:
 
 
 def of(
-    posterior: Any, held: HeldOut, ranked: list[Input], parts: list[tuple[str, Mask]]
+    posterior: Any,
+    held: HeldOut,
+    importance: dict[Input, float],
+    parts: list[tuple[str, Mask]],
 ) -> dict[str, str]:
-    """All that the tests find. The inputs are `ranked` by their importance."""
+    """All that the tests find."""
+    ranked = sorted(importance, key=lambda each: -importance[each])
     found = {
         "wild rows": wild(posterior, held),
         "negative limits": negative_limits(posterior, held),
         "logarithm": logarithm(posterior, held, ranked),
         "cycle": cycle(held, ranked),
         "bias": bias(held, parts),
+        "scatter": scatter(held, sum(importance.values())),
         "narrow intervals": narrow_intervals(held, parts),
     }
     return {kind: text for kind, text in found.items() if text}
@@ -90,6 +95,21 @@ def negative_limits(posterior: Any, held: HeldOut) -> str:
         remedy = "Fit the square root of y, or log(1 + y)."
     return (
         f"y is never negative, but {share:.0%} of its intervals reach below 0. {remedy}"
+    )
+
+
+def scatter(held: HeldOut, importance: float) -> str:
+    """With too little noise to take it, f takes the scatter, and so seems to matter."""
+    ours, constant = (
+        np.mean((held.y - guess) ** 2)
+        for guess in (held.prediction.mean, held.constant)
+    )
+    if importance < 0.5 or ours < 0.95 * constant or len(held.y) < 25:
+        return ""
+    return (
+        "f swings from row to row, yet predicts no better than a constant, so the "
+        "importances mean little. y scatters more than this model's noise allows: let "
+        "the noise be learned, or for proportions, fit their log odds."
     )
 
 

@@ -39,6 +39,12 @@ class HeldOut:
     noise: Vector
     wild: list[int]
 
+    @property
+    def constant(self) -> Vector:
+        """The simplest rival's prediction, allowing only for an exposure or trials."""
+        known = self.likelihood.known + 0 * self.y
+        return np.asarray(known * self.y.sum() / known.sum())
+
 
 def held_out(posterior: Any) -> HeldOut:
     """Of every row if the solver is exact, and else of a sample."""

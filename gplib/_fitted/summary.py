@@ -48,7 +48,7 @@ class Summary:
         The positions of rows that are too far from their predictions for chance.
     findings
         What looks wrong and what to try, under any of the keys "wild rows", "negative
-        limits", "logarithm", "cycle", "bias" and "narrow intervals".
+        limits", "logarithm", "cycle", "bias", "scatter" and "narrow intervals".
     """
 
     importance: dict[Hashable, float]
@@ -112,7 +112,6 @@ def summarised(whole: Any) -> Summary:
     held, inputs = held_out(posterior := best_of(whole)), inputs_of(whole.data)
     held = replace(held, wild=sorted({*held.wild, *getattr(whole, "outliers", ())}))
     importance = importances(posterior)
-    ranked = sorted(inputs, key=lambda each: -importance[each.key])
     parts, classes = [*findings.regions(held, inputs)], whole.data.classes
     every = "", np.ones(len(held.y), dtype=bool)
     squares = (held.y - held.prediction.mean) ** 2
@@ -126,7 +125,7 @@ def summarised(whole: Any) -> Summary:
     worst, in_worst = _record(held, where, rows, classes)
     likelihood = getattr(posterior, "likelihood", None)
     facts = {
-        "noise": _printing.noise(posterior.prior, likelihood),
+        "noise": _printing.noise(whole._stated, likelihood),
         "held out": in_all,
         "a constant": _constant(held, classes),
     }
@@ -134,7 +133,7 @@ def summarised(whole: Any) -> Summary:
         facts["worst region"] = f"{worst.description} ({worst.n} rows): {in_worst}"
     tested = "each" if overall.n == len(whole.data.distinct[1]) else f"{overall.n:,}"
     title = f"Summary of {len(whole.y):,} rows, with {tested} predicted from the others"
-    found = findings.of(posterior, held, ranked, parts)
+    found = findings.of(posterior, held, {i: importance[i.key] for i in inputs}, parts)
     numbers = importance, overall.rmse, overall.coverage, worst, held.wild, found
     return Summary(*numbers, _title=title, _facts=facts)
 
@@ -156,8 +155,7 @@ def _record(held: HeldOut, where: str, rows: Mask, classes: Any) -> tuple[Region
 
 def _constant(held: HeldOut, classes: Any) -> str:
     """The record of the simplest rival."""
-    known = held.likelihood.known + 0 * held.y
-    guess = known * held.y.sum() / known.sum()
+    guess = held.constant
     if classes:
         return f"the wrong class in {min(guess[0], 1 - guess[0]):.0%}"
     return f"RMSE {short(np.mean((held.y - guess) ** 2) ** 0.5)}"

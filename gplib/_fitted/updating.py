@@ -8,6 +8,7 @@ import numpy as np
 
 from gplib._inputs import aside, checks, targets
 from gplib._inputs.data import Data, as_n_points
+from gplib._inputs.names import Indicator
 from gplib._numerics import threads
 from gplib._posteriors import Way, way_of
 from gplib._types import ArrayLike, Matrix, Value
@@ -18,6 +19,7 @@ from gplib.automatic.propagation import propagated
 from gplib.averaging import AveragedPosterior
 from gplib.gp import GP
 from gplib.inducing import more_inputs, unexplained_at
+from gplib.kernels import Coregion
 from gplib.solvers import Solver
 
 
@@ -70,6 +72,7 @@ def with_more_rows(
 def _joined(old: Data, prior: GP, likelihood: Any, X: Any, y: Any) -> Data:
     """The old rows, and then the new ones, encoded in the same way."""
     inputs, known = old.new_inputs(X, prior.kernel, "X"), old.known
+    _refuse_new_labels(old, prior, inputs)
     if old.classes:
         numbers = targets.as_known_classes(y, old.classes)
     else:
@@ -100,6 +103,25 @@ def _joined(old: Data, prior: GP, likelihood: Any, X: Any, y: Any) -> Data:
         )
         return replace(data, copies=copies)
     return data
+
+
+def _refuse_new_labels(old: Data, prior: GP, X: Matrix) -> None:
+    """They all share one place in the model, so what one taught would hold for all."""
+    spare = [
+        j
+        for j, c in enumerate(old.encoder.columns or ())
+        if isinstance(c, Indicator) and c.label is None
+    ]
+    is_new, kernel = X[:, spare].any(axis=1), prior.kernel
+    members = kernel.named_kernels.values()
+    for member, seen in zip(members, kernel.inputs_of_members(X), strict=True):
+        if isinstance(member, Coregion) and member.codes is not None:
+            is_new |= member.one_hot(seen)[:, -1] > 0
+    if is_new.any():
+        raise ValueError(
+            f"X has a new label in row {is_new.argmax()}, for which the model has no "
+            "place of its own. Join the tables, and fit again."
+        )
 
 
 def _with_noise(old: Data, data: Data, given: Any, prior: GP) -> GP:

@@ -96,6 +96,7 @@ class Data:
     def columns_of(self, along: Any) -> list[int]:
         """The columns of X that came from one of the user's, by name or position."""
         if self.encoder.aside:
+            along = self.encoder.aside[1] if along == self.encoder.aside[0] else along
             along = names.shifted(
                 along, self.encoder.aside[1], len({*self.positions}) + 1
             )
@@ -172,6 +173,12 @@ def observed(
 ) -> tuple["GP", Data]:
     """What a user gave, checked. X is encoded as the prior says, or else afresh."""
     old, rest, known, place = checks.as_kind(prior, "prior").encoder, X, None, None
+    if old and old.aside and getattr(likelihood, "column", None) is None:
+        raise ValueError(
+            "This prior was learned with an exposure or trials, so it is not for y "
+            "itself. Use posterior.condition, or approximate.condition or fit with the "
+            "same likelihood."
+        )
     if likelihood and likelihood.column is not None:
         rest, known, place = aside.split(X, likelihood)
         if not (old and old.aside):  # or else its positions have been moved already

@@ -109,5 +109,5 @@ def shifted(column: Any, removed: int, width: int) -> Hashable:
     if not isinstance(column, Integral) or not -width <= int(column) < width:
         return column  # type: ignore[no-any-return]
     if (position := int(column) % width) == removed:
-        raise ValueError(f"Column {column} is the likelihood's, and is not an input.")
+        raise ValueError("That column is the likelihood's, and is not an input.")
     return position - (position > removed)

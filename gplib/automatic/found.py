@@ -86,6 +86,10 @@ class FoundPosterior(Posterior):
         return self.prior.condition(self.X, self.y)._on_every_row
 
     @property
+    def _stated(self) -> GP:
+        return self._models[0].with_error_bars(self._error_bars)
+
+    @property
     def periods(self) -> dict[str, float]:
         """The period of each season, in the units of X, or in days for dates."""
         return periods_of(self.prior)
@@ -154,7 +158,7 @@ class FoundPosterior(Posterior):
         wild = ", ".join(f"row {i} ({self.y[i]:g})" for i in self.outliers)
         rows = {
             **terms_of(self.prior),
-            "noise": noise(self.prior),
+            "noise": noise(self._stated),
             "mean": show(self.prior.mean),
             "log evidence": f"{self.log_marginal_likelihood:.1f} (n={len(self.y)})",
             "outliers": shorten(wild, 200, placeholder=" and more"),

@@ -47,7 +47,7 @@ def default_kernel(problem: Problem) -> list[Fit]:
 
 def your_kernel(problem: Problem) -> list[Fit]:
     """The prior's own kernel, and the same with a length-scale for each column."""
-    first, given = starts(problem, 3), problem.prior.hyperparameters
+    first, given = starts(problem, 3) or [problem.prior], problem.prior.hyperparameters
     # A period of 1 is the default, and so was not stated.
     roles = problem.prior.kernel.named_roles
     periods = [name for name in problem.free if roles.get(name) is PERIOD]

@@ -14,6 +14,7 @@ from gplib._numerics import linalg
 from gplib._types import Matrix
 from gplib.inference import Approximation
 from gplib.laplace import LEAST_CURVATURE, MAX_STEPS
+from gplib.solvers import Solver
 
 GRID = np.linspace(-6, 6, 97)  # in sds of the present belief about a row's f
 
@@ -47,8 +48,22 @@ def propagated(found: Approximation, is_mean_free: bool) -> Approximation:
         W = np.maximum((precision + (1 / variance - 1) / 2) / sd**2, LEAST_CURVATURE)
         g = solver.alpha + shift / variance / sd / 2
         if is_mean_free:  # Laplace's choice of it suited Laplace's Gaussian
-            rise = solver.alpha.sum() / solver.times_inverse(np.ones(len(W))).sum()
-            solver.mean = solver.mean + rise
+            solver.mean = solver.mean + _rise(solver)
             solver.prior = replace(solver.prior, mean=solver.mean[0])
         solver.regress(mean + g / W, 1 / W)
     return found
+
+
+def _rise(solver: Solver) -> float:
+    """To the constant mean with the highest evidence: 1ᵀα / 1ᵀK_y⁻¹1.
+
+    Through neighbours, a block's α is only its own share, so each piece is whitened.
+    """
+    sums = np.zeros(2)
+    for rows, start, local in solver.pieces():
+        both = np.column_stack([solver.y[rows] - solver.mean[rows], np.ones(len(rows))])
+        whitened = linalg.whiten(local.cholesky, both)[start:]
+        sums += whitened[:, 1] @ whitened
+    if not sums.any():
+        sums[:] = solver.alpha.sum(), solver.times_inverse(np.ones(len(solver.y))).sum()
+    return float(sums[0] / sums[1])

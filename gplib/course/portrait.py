@@ -41,18 +41,24 @@ class ShownOnce(Figure):
 
 def draw(
     posterior: Any,
+    prior: Any,
     along: Hashable,
     row: int | None,
     ax: Axes | None,
     transform: Callable[[Vector], Vector] | None,
 ) -> Figure:
+    if not (transform is None or callable(transform)):
+        raise TypeError(f"transform is {transform!r}. Give a function, such as np.exp.")
     if not len(posterior.y):
         raise ValueError("The posterior has no data, so there is no range to draw.")
     if row is not None and checks.as_count(row, "row") >= len(posterior.y):
         raise ValueError(f"row is {row}. Give one from 0 to {len(posterior.y) - 1}.")
     if isinstance(posterior, AveragedPosterior):  # the eye cannot tell more from these
         posterior = replace(posterior, models=posterior.models[::5])
-    portrait, inputs = Portrait(posterior, transform, row), inputs_of(posterior.data)
+    portrait, inputs = (
+        Portrait(posterior, prior, transform, row),
+        inputs_of(posterior.data),
+    )
     if along is not None:
         places = posterior.data.columns_of(along)
         inputs = [each for each in inputs if each.places == places]
@@ -110,6 +116,7 @@ def _new_figure(count: int, size: tuple[float, float]) -> tuple[Figure, list[Axe
 @dataclass(frozen=True, eq=False)
 class Portrait:
     posterior: Any
+    prior: Any
     transform: Callable[[Vector], Vector] | None
     given_row: int | None
 
@@ -120,10 +127,6 @@ class Portrait:
     @cached_property
     def X(self) -> Matrix:
         return np.asarray(self.posterior.X[self.rows])
-
-    @cached_property
-    def prior(self) -> Any:
-        return getattr(self.posterior, "prior", None) or self.posterior.models[0]
 
     @cached_property
     def link(self) -> Any:

@@ -60,10 +60,11 @@ def read_table(file: Any, options: Mapping[str, Any], as_text: Sequence[str]) ->
         ) from None
     skipped = rest.get("skiprows") or 0
     text.index += 2 + (skipped if isinstance(skipped, int) else len(skipped))
-    text = text.rename(columns=str.strip).apply(lambda column: column.str.strip())
+    text = text.rename(columns=str.strip)
     if text.columns.has_duplicates:
         twice = text.columns[text.columns.duplicated()][0]
         raise SettingError(f"FILE has two columns named {twice!r}. Rename one.")
+    text = text.apply(lambda column: column.str.strip().str.normalize("NFC"))
     table = text.mask(text == "").dropna(how="all")
     table.attrs = {"options": dict(options), "like dates": {}}
     for name in (name for name in table if name not in as_text):
@@ -154,7 +155,7 @@ def _require_columns(
 def _numbers(text: Any, options: Mapping[str, Any]) -> Any:
     """NaN for any that is not a number, written with these marks."""
     decimal, thousands = options.get("decimal") or ".", options.get("thousands")
-    text = text.astype(str)
+    text = text.astype(str).str.replace("\N{MINUS SIGN}", "-")
     if thousands:
         gap, point = re.escape(thousands), re.escape(decimal)
         grouped = rf"[-+]?[1-9]\d?\d?(?:{gap}\d{{3}})+(?:{point}\d*)?"

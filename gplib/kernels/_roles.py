@@ -17,7 +17,7 @@ PerInput: TypeAlias = float | Sequence[float] | Vector
 Rule: TypeAlias = Callable[[Matrix, Value], Value]  # from inputs and the given value
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Role:
     """A hyperparameter is positive, and learned as a logarithm, unless it has a `unit`.
 
@@ -39,6 +39,9 @@ class Role:
     candidates: Callable[[Matrix], Iterable[float]] = lambda X: ()
     may_be_zero: bool = False
     is_each: bool = False  # whether a signed one may be a vector
+
+    def __repr__(self) -> str:
+        return self.name or ("Signed" if self.unit else "Positive")
 
     def checked(self, given: object, name: str) -> Value:
         """`given` as numbers, if a hyperparameter with this role can take it."""

@@ -10,9 +10,9 @@ class Coregion(Labelled):
     """k(c, c′) = B[c, c′], with B = variance × (WWᵀ + diag(own)): equation (13.13).
 
     Put it `on` a column of labels, and multiply by a kernel of the other inputs. Labels
-    may then move together, apart or not at all. W has a row for each label and `rank`
-    columns, and `weights` holds it row by row. A new label is taken to be an average
-    one. To give each label a level of its own too, add `Linear().on` that column.
+    may then move together, apart or not at all. W has `rank` columns, and a row for
+    each label, in sorted order. `weights` holds it row by row. A new label is taken to
+    be an average one. For a level for each label too, add `Linear().on` that column.
 
     Examples
     --------

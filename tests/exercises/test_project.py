@@ -172,7 +172,7 @@ def test_it_runs_when_a_fold_leaves_little_to_learn_from(run_project, y, capsys)
     [
         (CLEAN.replace(",", ";"), {}),
         (CLEAN.replace(",", "\t"), {}),
-        (CLEAN.replace(",", " , "), {}),
+        (CLEAN.replace(",", " , ").replace("-2.5", "−2.5"), {}),
         ("\ufeff" + CLEAN.replace("\n", "\r\n") + ",,,\r\n", {}),
         (CLEAN.replace("0\n", "0,\n"), {}),
         (CLEAN.replace(",", ";").replace(".", ","), {"decimal": ","}),

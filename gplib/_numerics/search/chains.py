@@ -56,7 +56,8 @@ def sizes(problem: Problem, best: GP) -> Sizes:
     signed = {"mean", *(name for name, (role, _) in problem.roles.items() if role.unit)}
     typical = typical_model(problem).hyperparameters
     found = {k: typical[k] for k in problem.free if k not in signed}
-    for name, (role, _) in problem.roles.items():
+    found |= {k: best.hyperparameters[k] for k in problem.in_the_mean if k in found}
+    for name, (role, _) in problem.in_the_kernel.items():
         if role is DISTANCE:  # a kernel may measure distance in its own way
             own = best.hyperparameters[name]
             found[name] = np.clip(found[name], own / 30, own * 30)

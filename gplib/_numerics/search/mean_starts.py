@@ -15,7 +15,7 @@ from gplib._numerics.search.sizes import sized
 from gplib._types import Matrix, Sizes
 from gplib.evidence.periods import power
 from gplib.gp import GP, Posterior
-from gplib.kernels._roles import DISTANCE, PERIOD, SIGNED
+from gplib.kernels._roles import DISTANCE, PERIOD, PLACE, SIGNED
 
 
 def found_means(rows: Problem) -> list[Any]:
@@ -64,12 +64,18 @@ def _shapes(rows: Problem, model: GP) -> Sizes:
 
 
 def _scales(rows: Problem, flat: Posterior) -> list[Sizes]:
-    """Each width from broad to narrow, and each period at the periodogram's peak."""
+    """Each width from broad to narrow, and each period at the periodogram's peak.
+
+    A field that does not say what it is may be a width, or a rate.
+    """
     found: list[Sizes] = []
-    for name in rows.in_the_mean:
-        (role, X), given = rows.roles[name], rows.prior.hyperparameters[name]
+    for name, given in _shapes(rows, rows.prior).items():
+        role, X = rows.roles[name]
         if role is DISTANCE:
             found += [{name: rung} for rung in ladder(X, given)]
+        elif role not in (PERIOD, PLACE):
+            rungs = ladder(X, 1 + 0 * given)[::2]
+            found += [{name: rung**k} for rung in rungs for k in (1, -1)]
         elif role is PERIOD and len(grid := frequencies(X[:, 0], rows.y)):
             peak = {name: 1 / grid[power(flat, X[:, 0], grid).argmax()] + 0 * given}
             found += [peak, *(peak | other for other in found)]

@@ -13,7 +13,7 @@ from gplib._inputs.names import origins
 from gplib._means import Mean
 from gplib._numerics import linalg
 from gplib._numerics.rows import some_rows
-from gplib._numerics.search.means import is_linear, least_squares
+from gplib._numerics.search.means import least_squares, linear_ones
 from gplib._types import Columns, Indices, Matrix, State, Value, Vector
 from gplib.gp import GP
 from gplib.inference import Approximation, GaussianNoise, Likelihood
@@ -159,12 +159,8 @@ class Problem:
     @cached_property
     def sizes_in_the_mean(self) -> list[str]:
         """Those in which it is linear, such as a level, but not a place."""
-        typical = {
-            k: self.roles[k][0].typical(self.roles[k][1], self.prior.hyperparameters[k])
-            for k in self.in_the_mean
-        }
-        mean = self.prior.with_hyperparameters(typical).mean
-        return [k for k in self.in_the_mean if is_linear(mean, self.X, k)]
+        roles = {name: self.roles[name] for name in self.in_the_mean}
+        return linear_ones(self.prior.mean, roles, self.X) if roles else []
 
     def kinds(self, name: str) -> list[str]:
         """What a table of hyperpriors may call this one, the most particular first."""

@@ -156,12 +156,12 @@ for slip, words in [
 coded = pd.DataFrame({"shop": [3, 7, 12] * 3}).astype("category")
 assert fit(coded, np.arange(9.0)).X.shape == (9, 4)
 
-# %% It finds nothing amiss: among 364 rows
+# %% It finds nothing amiss: it knows nothing of Christmas
 assert not additive.summary().findings and len(z) == 364 and 3.5 < np.abs(z).max() < 4
 assert 1 - (1 - 2 * norm.sf(np.abs(z).max())) ** 364 > 0.02
 
 # %% New South Wales moves most closely with its neighbour Victoria
-with_wales = correlation[1].sort_values().index.tolist()
+with_wales = correlation["New South Wales"].sort_values().index.tolist()
 assert (with_wales[0], *with_wales[-2:]) == ("Tasmania", "Victoria", "New South Wales")
 assert len(B) == 8 and yearly["year"].nunique() == 18
 
@@ -175,7 +175,7 @@ assert np.interp(28, degrees, warming.interval(0.95)[1]) < 0
 assert 20 < degrees[warming.mean > 0].max() < 23
 assert warming.std[10:-10].max() < warming.std[[0, -1]].min()
 
-# %% They add up to well under 1, although the model explains most of the variance.
+# %% The five importances add up to well under 1
 assert (
     sum(additive.summary().importance.values()) < 0.75 and fitted.var() > 0.8 * y.var()
 )

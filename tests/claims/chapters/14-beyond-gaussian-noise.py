@@ -204,6 +204,6 @@ assert places["people"][[rates.idxmax(), rates.idxmin()]].max() < 3000
 misses = np.exp(by_exposure.mean_at(places)) / true_rate(places["distance"]) - 1
 assert np.abs(misses).median() < 0.1
 
-# %% print(f"the average amount
+# %% falls short by over a third
 assert abs(np.exp(by_gamma.mean_at(weeks)).mean() / amounts.mean() - 1) < 0.03
-assert np.exp(by_log.mean_at(weeks)).mean() < 0.7 * amounts.mean()
+assert np.exp(by_log.mean_at(weeks)).mean() < 2 / 3 * amounts.mean()
