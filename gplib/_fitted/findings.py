@@ -108,8 +108,8 @@ def scatter(held: HeldOut, importance: float) -> str:
         return ""
     return (
         "f swings from row to row, yet predicts no better than a constant, so the "
-        "importances mean little. y scatters more than this model's noise allows: let "
-        "the noise be learned, or for proportions, fit their log odds."
+        "importances mean little: it is following noise. If you set the noise, raise "
+        "it. If y counts successes that scatter widely, fit their log odds instead."
     )
 
 
