@@ -243,3 +243,18 @@ def test_extreme_settings_and_no_points_are_survived(bare_playground):
     expect(page.locator(".gp-message")).to_contain_text("at least two points")
     press(page, "Start again")
     assert state(page) == DEFAULT_STATE
+
+
+def test_a_link_is_followed_though_a_late_save_replaces_the_address(bare_playground):
+    follow(bare_playground, f"kernel=RBF_1_1&{DATA}")
+    wanted = state(bare_playground)
+    press(bare_playground, "Clear")
+    bare_playground.evaluate(
+        """query => new Promise(done => {
+            addEventListener("hashchange", () => done(), { once: true });
+            location.hash = query;
+            history.replaceState(null, "", "#kernel=RBF_2_2");
+        })""",
+        f"kernel=RBF_1_1&{DATA}&again",
+    )
+    assert state(bare_playground) == wanted

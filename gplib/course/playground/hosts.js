@@ -18,20 +18,21 @@ function mountOnPage(root) {
       return { isDamaged: true };
     }
   };
-  const inFragment = () => location.hash.includes("=") && holdsState(location.hash.slice(1));
+  const holdsStateIn = (hash) => hash.includes("=") && holdsState(hash.slice(1));
 
-  const first = read(inFragment() ? location.hash.slice(1) : location.search);
+  const first = read(holdsStateIn(location.hash) ? location.hash.slice(1) : location.search);
   const playground = mount(root, first.state ?? DEFAULT_STATE, save);
   if (first.isDamaged) playground.say("This link is damaged, so here is the starting state.");
   if (first.example !== undefined) playground.open(first.example);
 
   // A link that differs only after the # does not load the page again.
-  addEventListener("hashchange", () => {
-    if (!inFragment()) {
+  addEventListener("hashchange", (event) => {
+    const { hash } = new URL(event.newURL); // a late save may have replaced it already
+    if (!holdsStateIn(hash)) {
       if (saved && new URL(toAddress(saved)).hash) save(saved); // a jump to a heading replaced it
       return;
     }
-    const { state, example, isDamaged } = read(location.hash.slice(1));
+    const { state, example, isDamaged } = read(hash.slice(1));
     if (isDamaged) playground.say("This link is damaged, so nothing has changed.");
     else if (example === undefined) playground.show(state);
     else playground.open(example);
