@@ -2,13 +2,12 @@
 
 from abc import abstractmethod
 from collections.abc import Hashable
-from typing import Any
 
 import numpy as np
 
 from gplib._inputs import checks
 from gplib._types import ArrayLike, Columns, Matrix, Slopes, Vector
-from gplib.kernels._columns import Chooser
+from gplib.kernels._columns import Chooser, attribute_of_inner
 from gplib.kernels._roles import role_in_a_mean
 from gplib.kernels._tree import Tree
 
@@ -24,7 +23,7 @@ class Mean(Tree):
     X is numbers, in which a column of labels has become several. So with a table, say
     which columns are meant, as in `Dip().on("time")`.
 
-    `fit` and `maximize_evidence` find one best value for each. For their error bars,
+    `fit` and `maximize_evidence` find one best value for each field. For error bars,
     and for predictions that allow for those, use `sample_hyperparameters`.
 
     Examples
@@ -97,7 +96,4 @@ class MeanOnColumns(Chooser, Mean):
     def inner_inputs(self, X: Matrix) -> list[Matrix]:
         return [self.seen(X)]
 
-    def __getattr__(self, name: str) -> Any:
-        if name in getattr(vars(self).get("inner"), "own_roles", ()):
-            return getattr(self.inner, name)
-        raise AttributeError(name)
+    __getattr__ = attribute_of_inner

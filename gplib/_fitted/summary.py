@@ -18,7 +18,6 @@ from gplib._numerics import threads
 from gplib._printing import column_name, short
 from gplib._types import Mask
 from gplib.averaging import AveragedPosterior
-from gplib.gp import Posterior
 
 MOST_COLUMNS = 12  # that are listed
 
@@ -100,8 +99,7 @@ class Summary:
 def best_of(posterior: Any) -> Any:
     """The posterior itself or, if it is an average, its likeliest member."""
     if isinstance(posterior, AveragedPosterior):
-        (X, y), models = posterior.data.distinct, posterior.models[::5]
-        each = (Posterior(m, posterior.data, m.solve(X, y)) for m in models)
+        each = replace(posterior, models=posterior.models[::5])._posteriors()
         return max(each, key=lambda member: member.solution.log_evidence)
     return getattr(posterior, "members", [posterior])[0]
 

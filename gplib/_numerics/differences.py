@@ -37,17 +37,17 @@ class Differences:
                 ends = self._moved(rows, np.repeat(ladder, len(here)))[:2]
                 change = self.variance_of_change(term, *ends).reshape(len(ladder), -1)
             change = change.mean(axis=1)
-            for i in np.flatnonzero(change[:-1] > VISIBLE * term.diagonal(here).mean())[
-                :1
-            ]:
-                # With a slope, the variance of a change grows as the step squared.
-                if not change[i + 1] > 4**1.75 * change[i]:
-                    raise ValueError(
-                        f"f has no slope, since the term {term!r} is too rough along "
-                        "that column. Fit a smoother kernel, such as Matern(nu=1.5). "
-                        "Or take the change between two points, from joint."
-                    )
-                self.steps.append((term, ladder[i]))
+            is_visible = change[:-1] > VISIBLE * term.diagonal(here).mean()
+            if not is_visible.any():
+                continue  # the term does not vary with this column
+            # With a slope, the variance of a change grows as the step squared.
+            if not change[(i := is_visible.argmax()) + 1] > 4**1.75 * change[i]:
+                raise ValueError(
+                    f"f has no slope, since the term {term!r} is too rough along "
+                    "that column. Fit a smoother kernel, such as Matern(nu=1.5). "
+                    "Or take the change between two points, from joint."
+                )
+            self.steps.append((term, ladder[i]))
         return self
 
     def ends(self, X: Matrix) -> Iterator[tuple[Any, Matrix, Matrix, Vector]]:

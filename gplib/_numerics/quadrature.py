@@ -22,21 +22,19 @@ LOG_LARGEST = 300.0  # far beyond any count, yet safe from overflow
 HUGE = 1e30  # the shape of a Gamma variable that does not vary
 
 
-def mean_of_logistic(mean: Vector, sd: Vector) -> Vector:
-    """The average of the logistic function is P(f > a logistic variable)."""
-    over_f = _average(expit(mean[:, None] + sd[:, None] * NORMAL), -(NORMAL**2) / 2)
+def mean_of_logistic(mean: Vector, sd: Vector, k: int = 1) -> Vector:
+    """The average of its kth power is P(f > the greatest of k logistic variables)."""
+    p = expit(mean[:, None] + sd[:, None] * NORMAL)
+    over_f = _average(p**k, -(NORMAL**2) / 2)
     above = ndtr((mean[:, None] - LOGISTIC) / np.maximum(sd[:, None], 1))
-    return np.where(sd < 1, over_f, _average(above, -2 * np.log(np.cosh(LOGISTIC / 2))))
+    log_weights = np.log(expit(LOGISTIC) ** k * expit(-LOGISTIC))
+    return np.where(sd < 1, over_f, _average(above, log_weights))
 
 
 def variance_of_logistic(mean: Vector, sd: Vector) -> Vector:
-    """Its square is the cdf of the greater of two logistic variables."""
-    p = expit((mean := -np.abs(mean))[:, None] + sd[:, None] * NORMAL)  # it is even
-    over_f = _average(p**2, -(NORMAL**2) / 2)
-    above = ndtr((mean[:, None] - LOGISTIC) / np.maximum(sd[:, None], 1))
-    log_weights = np.log(expit(LOGISTIC) ** 2 * expit(-LOGISTIC))
-    square = np.where(sd < 1, over_f, _average(above, log_weights))
-    return np.maximum(square - mean_of_logistic(mean, sd) ** 2, 0.0)
+    """It is even in the mean, and keeps its digits where that is negative."""
+    first, second = (mean_of_logistic(-np.abs(mean), sd, k) for k in (1, 2))
+    return np.maximum(second - first**2, 0.0)
 
 
 def normal_cdf(y: Vector, mean: Matrix, sd: Matrix) -> Matrix:

@@ -125,7 +125,8 @@ def fit(
     found = problem.infer(problem.prior, state)
     if not likelihood.is_additive:
         found = propagated(found, "mean" in problem.free)
-    solver, prior = found.solver, posing.as_told(problem, data, noise_variance)
+    errors = posing.error_bars_as_told(problem, data, noise_variance)
+    solver, prior = found.solver, problem.prior.with_error_bars(errors)
     kernel = units.in_own_units(prior.kernel)
     solver.prior = replace(prior, kernel=kernel, mean=solver.prior.mean)
     if found.state is not None:

@@ -78,9 +78,8 @@ def _with_noise(
     return prior, data, True
 
 
-def as_told(problem: Problem, data: Data, noise_variance: Any) -> GP:
-    """The problem's prior, with its error bars in the form in which they were given."""
+def error_bars_as_told(problem: Problem, data: Data, told: Any) -> Value | None:
+    """The problem's error bars: for every row, or one for all, as they were given."""
     if (errors := problem.error_bars) is None:
-        return problem.prior
-    is_each = np.ndim(noise_variance) and np.any(noise_variance)
-    return problem.prior.with_error_bars(data.spread(errors) if is_each else errors[0])
+        return None
+    return data.spread(errors) if np.ndim(told) and np.any(told) else float(errors[0])

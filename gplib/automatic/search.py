@@ -94,7 +94,8 @@ def find_kernel(
             break
         wild = now_wild
     models = _close_to(best, candidates, problem)
-    told = posing.as_told(replace(given, prior=best.model), data, noise_variance)
+    errors = posing.error_bars_as_told(given, data, noise_variance)
+    told = best.model.with_error_bars(errors)
     # Each outlier's noise is as large as its distance from any value that f may take.
     reach, noise = np.ptp(problem.y), np.mean(told.noise_variance)
     outliers = {
@@ -102,8 +103,7 @@ def find_kernel(
         for x, value in zip(whole.X[wild, 0], whole.y[wild], strict=True)
     }
     given = with_solver(given, with_outliers(models[0], outliers))
-    told = posing.as_told(replace(given, prior=GP(Constant())), data, noise_variance)
-    errors = None if given.error_bars is None else told.noise_variance
+    errors = posing.error_bars_as_told(given, data, noise_variance)  # a bound adds some
     return FoundPosterior.of(models, candidates, data, errors, outliers, given.solver)
 
 

@@ -1,7 +1,6 @@
 """Making a user's kernel ready for a table, whatever the units of its columns."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -9,7 +8,7 @@ from gplib._inputs import checks
 from gplib._numerics.rows import spreads_of_inputs
 from gplib._types import Indices, Matrix, Vector
 from gplib.kernels import Constant, Kernel, Linear, Polynomial, Sum
-from gplib.kernels._columns import OnColumns, OnView
+from gplib.kernels._columns import OnColumns, OnView, attribute_of_inner
 from gplib.kernels._roles import AMPLITUDE, PERIOD
 from gplib.kernels.algebra import Combination
 from gplib.kernels.stationary import Radial
@@ -33,11 +32,7 @@ class Standardised(OnView):
         constant = np.full(len(X), self.constant)
         return np.column_stack([(X - self.centre) / self.spread, constant])
 
-    def __getattr__(self, name: str) -> Any:
-        """Its `variance`, say, is that of `inner`."""
-        if name in getattr(vars(self).get("inner"), "own_roles", ()):
-            return getattr(self.inner, name)
-        raise AttributeError(name)
+    __getattr__ = attribute_of_inner
 
     def __repr__(self) -> str:
         return f"Standardised({self.inner})"

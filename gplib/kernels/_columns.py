@@ -79,3 +79,10 @@ class OnColumns(Chooser, OnView):
 
     chosen: tuple[Hashable, ...]
     known: Columns = None
+
+
+def attribute_of_inner(wrapper: Any, name: str) -> Any:
+    """For a wrapper's `__getattr__`: its `variance`, say, is that of `inner`."""
+    if name in getattr(vars(wrapper).get("inner"), "own_roles", ()):
+        return getattr(wrapper.inner, name)
+    raise AttributeError(name)
